@@ -1,0 +1,119 @@
+#include "core/output_file.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+#include <mutex>
+#include <random>
+
+#include "core/error.h"
+
+namespace skytune {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// The temporary files in progress, where a signal handler can reach them.
+std::array<std::atomic<const char*>, 16> unfinished;
+
+void remove_unfinished_and_die(int signal) {
+  for (const auto& slot : unfinished) {
+    if (const char* path = slot.load()) unlink(path);
+  }
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
+
+/// Leaves alone a signal that the program handles or ignores, as under nohup.
+void handle_fatal_signals() {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGXFSZ}) {
+    struct sigaction current{};
+    sigaction(signal, nullptr, &current);
+    if (current.sa_handler != SIG_DFL) continue;
+    // Ignored, SIGXFSZ becomes a failed write that we can report.
+    std::signal(signal, signal == SIGXFSZ ? SIG_IGN : remove_unfinished_and_die);
+  }
+}
+
+void replace_slot(const char* from, const char* to) {
+  for (auto& slot : unfinished) {
+    const char* expected = from;
+    if (slot.compare_exchange_strong(expected, to)) return;
+  }
+}
+
+}  // namespace
+
+OutputFile::OutputFile(fs::path path, bool overwrite)
+    : path_(std::move(path)), overwrite_(overwrite) {
+  if (path_.empty() || path_ == "-") {
+    path_ = "standard output";
+    descriptor_ = Descriptor(dup(STDOUT_FILENO));
+    return;
+  }
+  struct stat existing{};
+  const bool exists = stat(path_.c_str(), &existing) == 0;
+  if (exists && !S_ISREG(existing.st_mode)) {
+    descriptor_ = Descriptor(open(path_.c_str(), O_WRONLY | O_CLOEXEC));
+    if (!descriptor_) throw file_error(path_, "write");
+    return;
+  }
+  refuse_existing();
+  static std::once_flag once;
+  std::call_once(once, handle_fatal_signals);
+
+  target_ = exists ? fs::canonical(path_) : path_;
+  temporary_ = target_.parent_path() / fmt::format(".skytune-{:08x}.part", std::random_device{}());
+  descriptor_ = Descriptor(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  if (!descriptor_) throw file_error(path_, "write");
+  replace_slot(nullptr, temporary_.c_str());
+  if (exists) fchmod(descriptor_.get(), existing.st_mode & 0777);
+}
+
+OutputFile::~OutputFile() {
+  if (temporary_.empty()) return;
+  unlink(temporary_.c_str());
+  replace_slot(temporary_.c_str(), nullptr);
+}
+
+void OutputFile::refuse_existing() const {
+  if (!overwrite_ && access(path_.c_str(), F_OK) == 0) {
+    throw Error("{}: already exists; pass --overwrite to replace it", path_.string());
+  }
+}
+
+void OutputFile::reserve(std::size_t bytes) {
+  if (temporary_.empty()) return;
+  const int result =
+      fallocate(descriptor_.get(), FALLOC_FL_KEEP_SIZE, 0, static_cast<off_t>(bytes));
+  if (result != 0 && (errno == ENOSPC || errno == EDQUOT)) throw file_error(path_, "write");
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_.get(), bytes.data(), bytes.size());
+    if (written < 0 && errno == EINTR) continue;
+    if (written < 0) throw file_error(path_, "write");
+    bytes.remove_prefix(static_cast<std::size_t>(written));
+  }
+}
+
+void OutputFile::commit() {
+  // Network file systems report a failed write only on close.
+  if (close(descriptor_.release()) != 0) throw file_error(path_, "write");
+  if (temporary_.empty()) return;
+  refuse_existing();
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) throw file_error(path_, "write");
+}
+
+void replace_file(const fs::path& path, std::string_view content) {
+  OutputFile file(path, true);
+  file.write(content);
+  file.commit();
+}
+
+}  // namespace skytune

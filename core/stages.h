@@ -1,0 +1,66 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+#include <vector>
+
+namespace skytune {
+
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(Clock::now() - start_).count(); }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+/// CPU seconds used so far by all threads of this process.
+double process_cpu_seconds();
+
+struct StageTime {
+  std::string name;
+  double wall_s = 0;
+  /// Summed over threads. Includes the spinning of idle ones.
+  double cpu_s = 0;
+  /// Summed over threads: time with work in hand, whether running or blocked on I/O.
+  double busy_s = 0;
+};
+
+/// While it lives, collects the Stages that end on this thread. Stages of one name add up.
+class StageRecorder {
+ public:
+  StageRecorder();
+  StageRecorder(const StageRecorder&) = delete;
+  StageRecorder& operator=(const StageRecorder&) = delete;
+  ~StageRecorder();
+
+  /// In the order in which they first ended.
+  const std::vector<StageTime>& times() const { return times_; }
+
+ private:
+  friend class Stage;
+  std::vector<StageTime> times_;
+  StageRecorder* outer_;
+};
+
+/// Times its scope as one stage of a job, and labels the progress bar. Stages must not be nested.
+class Stage {
+ public:
+  /// `name` must outlive the program's work, as a literal does.
+  explicit Stage(const char* name);
+  Stage(const Stage&) = delete;
+  Stage& operator=(const Stage&) = delete;
+  ~Stage();
+
+ private:
+  const char* name_;
+  Stopwatch watch_;
+  double cpu_before_s_;
+  double helped_before_s_;
+};
+
+/// Tells the running Stage how much its threads worked during one parallel_for.
+void record_parallel_region(double wall_s, double busy_s);
+
+}  // namespace skytune

@@ -1,0 +1,48 @@
+#include "core/workload.h"
+
+#include "core/difference.h"
+#include "core/input_file.h"
+#include "core/text.h"
+
+namespace skytune {
+
+namespace fs = std::filesystem;
+
+InputName::InputName(const std::string& input) : file(input) {
+  const std::size_t mark = input.rfind('#');
+  std::error_code ignored;
+  if (mark == std::string::npos || input.find('/', mark) != std::string::npos) return;
+  if (fs::exists(file, ignored)) return;
+  file = input.substr(0, mark);
+  part = input.substr(mark + 1);
+}
+
+std::optional<std::string> Workload::difference(const fs::path& expected,
+                                                const fs::path& actual) const {
+  return byte_difference(expected, actual);
+}
+
+std::string Workload::describe(const fs::path& answer) const {
+  return counted(fs::file_size(answer), "byte");
+}
+
+std::string Workload::problem_class(const Arguments& arguments) const {
+  const double bytes = arguments.input_bytes();
+  if (bytes < 8e6) return "small";
+  return bytes < 256e6 ? "medium" : "large";
+}
+
+std::vector<fs::path> Arguments::input_files() const {
+  std::vector<fs::path> files;
+  files.reserve(inputs.size());
+  for (const std::string& input : inputs) files.push_back(InputName(input).file);
+  return files;
+}
+
+double Arguments::input_bytes() const {
+  double bytes = 0;
+  for (const fs::path& file : input_files()) bytes += static_cast<double>(InputFile(file).size());
+  return bytes;
+}
+
+}  // namespace skytune
