@@ -1,0 +1,31 @@
+find_package(hwy REQUIRED GLOBAL)
+
+add_library(skytune_highway INTERFACE)
+target_link_libraries(skytune_highway INTERFACE hwy::hwy hwy::hwy_contrib)
+# These instruction sets add nothing that the kernels use, and each costs compile time.
+target_compile_definitions(skytune_highway INTERFACE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR|HWY_AVX10_2)")
+
+add_library(skytune_kernels
+  healpix/lattice.cpp
+  healpix/pixelizer_scalar.cpp
+  healpix/pixelizer_simd.cpp
+  match/coverage_box.cpp
+  match/coverage_sphere.cpp
+  match/crossmatch.cpp
+  match/distance_chord.cpp
+  match/distance_haversine.cpp
+  match/grid.cpp
+  match/index_cell_map.cpp
+  match/index_sorted.cpp
+  match/knobs.cpp
+  match/pair_collector.cpp
+  match/pair_groups.cpp
+  match/resolve.cpp
+  match/tag_table.cpp
+  sky/positions.cpp
+  sky/rotation.cpp
+  sky/synthetic.cpp)
+target_link_libraries(skytune_kernels PUBLIC skytune_core PRIVATE skytune_highway)
+# Fused multiply-adds would make results depend on the CPU.
+target_compile_options(skytune_kernels PRIVATE -ffp-contract=off -fno-math-errno)

@@ -1,0 +1,94 @@
+#include <algorithm>
+#include <bit>
+
+#include "core/stages.h"
+#include "kernels/match/grid.h"
+#include "kernels/match/tag_table.h"
+
+namespace skytune {
+namespace {
+
+/// Indexed rows to a partition, at most: its entries and table take about 600 kB.
+constexpr std::size_t partition_rows = 16384;
+/// An indexed table up to this long stays in the last-level cache without being partitioned.
+constexpr std::size_t unpartitioned_rows = 65536;
+/// A block's listings must be countable in 32 bits, and gain nothing from being longer.
+constexpr std::size_t longest_block = std::size_t{1} << 24;
+
+Partitioned<Entry> partition(const Search& search, const Grid& grid, const Side& side, ListIn cells,
+                             std::size_t partitions) {
+  Partitioned<Entry> entries(partitions, search.execution);
+  const Execution execution = search.execution.with_blocks_of(
+      std::clamp(search.execution.block_rows, entries.least_batch(), longest_block));
+  PerWorker<Listings> scratch(execution);
+  parallel_for(execution, side.size(), [&](const Block& block) {
+    Listings& listings = scratch[block.worker];
+    list_rows(grid, side, block, cells, static_cast<std::uint32_t>(partitions - 1), listings);
+    entries.add(
+        block.worker, listings.size,
+        [spare_hashes = listings.spare_hashes.data()](std::size_t i) { return spare_hashes[i]; },
+        [side, rows = listings.rows.data(), tags = listings.tags.data()](std::size_t i) {
+          return Entry{.point = side.point(rows[i]), .row = rows[i], .tag = tags[i]};
+        });
+  });
+  return entries;
+}
+
+/// With one partition, the probing table streams past a table that all workers share.
+void probe_unpartitioned(const Search& search, const Grid& grid, const Partitioned<Entry>& indexed,
+                         PairCollector& collector) {
+  const Stage stage("probe");
+  TagTable table;
+  table.fill(indexed.runs(0));
+  const Execution execution =
+      search.execution.with_blocks_of(std::min(search.execution.block_rows, longest_block));
+  PerWorker<Listings> all_listings(execution);
+  PerWorker<Buffer<Entry>> all_entries(execution);
+  parallel_for(execution, search.probing.size(), [&](const Block& block) {
+    Listings& listings = all_listings[block.worker];
+    Buffer<Entry>& entries = all_entries[block.worker];
+    list_rows(grid, search.probing, block, ListIn::own_cell, 0, listings);
+    entries.make_room(listings.size);
+    for (std::size_t i = 0; i < listings.size; ++i) {
+      const Row row = listings.rows[i];
+      entries[i] = {.point = search.probing.point(row), .row = row, .tag = listings.tags[i]};
+    }
+    table.probe({entries.data(), listings.size}, grid.window, collector.inlet(block.worker));
+  });
+}
+
+void probe_partitions(const Search& search, const Grid& grid, const Partitioned<Entry>& indexed,
+                      PairCollector& collector) {
+  Partitioned<Entry> probing = [&] {
+    const Stage stage("index");
+    return partition(search, grid, search.probing, ListIn::own_cell, indexed.partitions());
+  }();
+  const Stage stage("probe");
+  PerWorker<TagTable> tables(search.execution);
+  parallel_for(search.execution.with_blocks_of(1), indexed.partitions(), [&](const Block& block) {
+    TagTable& table = tables[block.worker];
+    table.fill(indexed.runs(block.index));
+    probing.runs(block.index).for_each_run([&](std::span<const Entry> run) {
+      table.probe(run, grid.window, collector.inlet(block.worker));
+    });
+  });
+}
+
+}  // namespace
+
+void sorted_index(const Search& search, PairCollector& collector) {
+  const std::size_t rows = search.indexed.size();
+  const std::size_t partitions =
+      rows <= unpartitioned_rows
+          ? 1
+          : std::min(std::bit_ceil(std::max(rows / partition_rows, 4 * search.execution.workers())),
+                     std::size_t{1} << 16);
+  const Grid grid(search.reach, rows);
+  const Partitioned<Entry> indexed = [&] {
+    const Stage stage("index");
+    return partition(search, grid, search.indexed, ListIn::cells_in_reach, partitions);
+  }();
+  (partitions == 1 ? probe_unpartitioned : probe_partitions)(search, grid, indexed, collector);
+}
+
+}  // namespace skytune
