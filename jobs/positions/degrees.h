@@ -1,0 +1,23 @@
+#pragma once
+
+#include <span>
+
+#include "core/buffer.h"
+#include "core/parallel.h"
+#include "io/table.h"
+#include "jobs/positions/columns.h"
+
+namespace skytune {
+
+/// One coordinate of every row, in degrees, with NaN for null.
+struct Degrees {
+  /// The table's own memory where that needs no change, and otherwise `converted`.
+  std::span<const double> values;
+  Buffer<double> converted;
+};
+
+/// Numbers with no unit are degrees. Sexagesimal with no unit is hours if `sexagesimal_in_hours`.
+Degrees read_degrees(const arrow::RecordBatch& table, const CoordinateColumns& columns,
+                     bool sexagesimal_in_hours, const Execution& execution);
+
+}  // namespace skytune
