@@ -1,0 +1,114 @@
+// skytune-launch PARENT_PID TIMEOUT_S MEMORY_BYTES [NAME=VALUE...] -- PROGRAM [ARGUMENT...]
+//
+// Runs and measures one program. A child's peak memory starts at its parent's size, so the parent
+// has to be this small. Whatever happens, to the program or to the harness, the program's whole
+// process group is ended.
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <ctime>
+
+#include "harness/measure/launch_report.h"
+
+namespace skytune {
+namespace {
+
+double now_s() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
+
+double resident_bytes(pid_t process) {
+  std::array<char, 64> text{};
+  std::snprintf(text.data(), text.size(), "/proc/%d/statm", process);
+  const int file = open(text.data(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return 0;
+  text.fill(0);
+  const bool got = read(file, text.data(), text.size() - 1) > 0;
+  close(file);
+  const char* second_field = std::strchr(text.data(), ' ');
+  if (!got || second_field == nullptr) return 0;
+  return std::strtod(second_field, nullptr) * static_cast<double>(sysconf(_SC_PAGESIZE));
+}
+
+/// Leaves the child unreaped, so that its group's id cannot be reused before we end the group.
+Ending watch(pid_t child, const sigset_t& awaited, double deadline_s, double memory_limit) {
+  while (true) {
+    const double pause_s = std::clamp(deadline_s - now_s(), 0.0, memory_limit > 0 ? 0.01 : 0.999);
+    const timespec pause{.tv_sec = 0, .tv_nsec = static_cast<long>(pause_s * 1e9)};
+    const int signal = sigtimedwait(&awaited, nullptr, &pause);
+    siginfo_t state{};
+    waitid(P_PID, static_cast<id_t>(child), &state, WEXITED | WNOHANG | WNOWAIT);
+    if (state.si_pid == child) return Ending::exited;
+    if (signal == SIGTERM || now_s() >= deadline_s) return Ending::timed_out;
+    if (memory_limit > 0 && resident_bytes(child) > memory_limit) return Ending::over_memory;
+  }
+}
+
+LaunchReport launch(char** command, const sigset_t& awaited, double timeout_s,
+                    double memory_limit) {
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK);
+  posix_spawnattr_setsigmask(&attributes, &none);
+
+  const UsageMeter meter(UsageMeter::Of::finished_children);
+  const Usage before = meter.read();
+  const double start_s = now_s();
+  pid_t child = 0;
+  if (const int error = posix_spawnp(&child, command[0], nullptr, &attributes, command, environ)) {
+    return {.ending = Ending::not_started, .code = error};
+  }
+  LaunchReport report{.ending = watch(child, awaited, start_s + timeout_s, memory_limit)};
+  const double wall_s = now_s() - start_s;
+  kill(-child, SIGKILL);
+  kill(child, SIGKILL);  // In case it has left its group.
+  int status = 0;
+  waitpid(child, &status, 0);
+
+  report.usage = meter.read().since(before);
+  report.usage.wall_s = wall_s;
+  if (report.ending != Ending::exited) return report;
+  if (WIFSIGNALED(status)) report.ending = Ending::signalled;
+  report.code = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+  if (memory_limit > 0 && report.usage.peak_bytes > memory_limit)
+    report.ending = Ending::over_memory;
+  return report;
+}
+
+}  // namespace
+}  // namespace skytune
+
+int main(int count, char** arguments) {
+  using namespace skytune;
+  int next = 4;
+  while (next < count && std::strcmp(arguments[next], "--") != 0) putenv(arguments[next++]);
+  if (next + 1 >= count) return 2;
+
+  sigset_t awaited;
+  sigemptyset(&awaited);
+  sigaddset(&awaited, SIGCHLD);
+  sigaddset(&awaited, SIGTERM);
+  sigprocmask(SIG_BLOCK, &awaited, nullptr);
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  if (getppid() != std::strtol(arguments[1], nullptr, 10)) return 2;
+  fcntl(launch_report_descriptor, F_SETFD, FD_CLOEXEC);
+
+  const LaunchReport report =
+      launch(&arguments[next + 1], awaited, std::strtod(arguments[2], nullptr),
+             std::strtod(arguments[3], nullptr));
+  return write(launch_report_descriptor, &report, sizeof report) == sizeof report ? 0 : 2;
+}

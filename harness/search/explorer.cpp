@@ -1,0 +1,131 @@
+#include "harness/search/explorer.h"
+
+#include <algorithm>
+
+#include "harness/search/knob_model.h"
+
+namespace skytune {
+namespace {
+
+constexpr std::size_t newcomers_per_round = 8;
+/// A neighbour of the leader is skipped if its value is known to cost this much, in log time.
+constexpr double known_loss = 0.10;
+/// Any other configuration is tried if it is predicted to gain this much.
+constexpr double worthwhile_gain = 0.03;
+
+/// Every value of a knob with few. Of many numbers, those 1, 2, 4, ... places away, and the ends.
+std::vector<std::string> values_to_step_to(const SweptKnob& knob, const std::string& present) {
+  const std::vector<std::string> ordered = numeric_order(knob);
+  if (ordered.size() <= 8) return knob.values;
+  const auto place =
+      static_cast<std::size_t>(std::ranges::find(ordered, present) - ordered.begin());
+  std::vector<std::string> values{ordered.front(), ordered.back()};
+  for (std::size_t step = 1; step < ordered.size(); step *= 2) {
+    if (place >= step) values.push_back(ordered[place - step]);
+    if (place + step < ordered.size()) values.push_back(ordered[place + step]);
+  }
+  return values;
+}
+
+class Picks {
+ public:
+  explicit Picks(const Ledger& ledger) : ledger_(ledger) {}
+
+  /// Takes untried candidates in order, up to `most` of them or until the round is full.
+  void take(const std::vector<KnobValues>& candidates, std::size_t most = newcomers_per_round) {
+    const std::size_t limit = std::min(chosen.size() + most, newcomers_per_round);
+    for (const KnobValues& config : candidates) {
+      if (chosen.size() >= limit) return;
+      if (!ledger_.is_tried(config) && std::ranges::find(chosen, config) == chosen.end())
+        chosen.push_back(config);
+    }
+  }
+
+  std::vector<KnobValues> chosen;
+
+ private:
+  const Ledger& ledger_;
+};
+
+/// Those that differ from the leader in one knob, less the known losers.
+std::vector<KnobValues> open_neighbours(const Space& space, const KnobModel& model,
+                                        const KnobValues& leader) {
+  std::vector<KnobValues> open;
+  const KnobValues present = space.complete(leader);
+  for (const SweptKnob& knob : space.knobs()) {
+    for (const std::string& value : values_to_step_to(knob, present.at(knob.name))) {
+      const std::optional<KnobValues> config = space.changed(leader, knob.name, value);
+      if (!config) continue;
+      if (!model.has_seen(knob.name, value) ||
+          model.predict(*config) - model.predict(leader) < known_loss)
+        open.push_back(*config);
+    }
+  }
+  return open;
+}
+
+/// The leader with each knob in turn moved to the value that the model likes best.
+KnobValues predicted_best(const Space& space, const KnobModel& model, KnobValues config) {
+  for (const SweptKnob& knob : space.knobs()) {
+    const auto effect = [&](const std::string& value) { return model.effect(knob.name, value); };
+    const auto moved =
+        space.changed(config, knob.name, *std::ranges::min_element(knob.values, {}, effect));
+    if (moved && model.predict(*moved) < model.predict(config)) config = *moved;
+  }
+  return config;
+}
+
+/// Values that no step from the leader reaches, as when their knob is inactive there.
+bool shows_something_new(const Space& space, const KnobModel& model, const KnobValues& config) {
+  return std::ranges::any_of(space.knobs(), [&](const SweptKnob& knob) {
+    const auto set = config.find(knob.name);
+    return set != config.end() && knob.values.size() <= 8 &&
+           !model.has_seen(knob.name, set->second);
+  });
+}
+
+}  // namespace
+
+std::vector<KnobValues> explore(const Space& space, const Ledger& ledger, const Fit& fit,
+                                std::size_t leader, bool thorough, std::mt19937_64& random) {
+  Picks picks(ledger);
+  // Trying all of a small space costs little more than reasoning about it.
+  if (space.is_listed() && space.listed().size() <= 48) {
+    picks.take(space.draw(space.listed().size(), random));
+    return picks.chosen;
+  }
+  const KnobModel model(space, ledger, fit);
+  const KnobValues& best = ledger.configs()[leader];
+  const auto promise = [&](const KnobValues& config) { return model.predict(config); };
+  const std::vector<KnobValues> drawn = space.draw(1000, random);
+
+  std::multimap<double, KnobValues> by_promise;
+  for (const KnobValues& config : drawn) by_promise.emplace(promise(config), config);
+  const KnobValues predicted = predicted_best(space, model, best);
+  by_promise.emplace(promise(predicted), predicted);
+  std::vector<KnobValues> promising;
+  for (const auto& [prediction, config] : by_promise) {
+    if (thorough || prediction < promise(best) - worthwhile_gain) promising.push_back(config);
+  }
+  picks.take(promising, 2);
+
+  // A few picks by chance guard against a better region that no single step leads to.
+  if (ledger.next_round() <= 3 || thorough) picks.take(drawn, 2);
+
+  std::vector<KnobValues> neighbours = open_neighbours(space, model, best);
+  std::ranges::shuffle(neighbours, random);
+  std::ranges::stable_sort(neighbours, {}, promise);
+  picks.take(neighbours);
+
+  if (picks.chosen.empty()) {
+    std::vector<KnobValues> novel;
+    for (const auto& entry : by_promise) {
+      if (shows_something_new(space, model, entry.second)) novel.push_back(entry.second);
+    }
+    picks.take(novel, 1);
+  }
+  if (thorough) picks.take(promising);
+  return picks.chosen;
+}
+
+}  // namespace skytune

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "harness/search/fit.h"
+
+namespace skytune {
+
+/// Whether `config` cannot be told from `fastest`, or is within 1% of it.
+bool is_tied(const Fit& fit, std::size_t config, std::size_t fastest);
+
+/// Among equals, in this order: the default, the fewest threads, the least memory (to within a
+/// tenth), the fewest knobs changed from their defaults, and the first in the config.
+/// None of these depends on noise, so reruns agree.
+std::size_t preferred(const Ledger& ledger, std::vector<std::size_t> configs);
+
+/// The preferred one of those tied with the fastest.
+std::size_t winner_of(const Ledger& ledger, const Fit& fit);
+
+}  // namespace skytune

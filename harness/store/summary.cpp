@@ -1,0 +1,98 @@
+#include "harness/store/summary.h"
+
+#include <algorithm>
+
+#include "core/units.h"
+#include "harness/json.h"
+
+namespace skytune {
+namespace {
+
+/// Null for what was not measured.
+Json whole(double value) { return std::isnan(value) ? Json() : Json(std::llround(value)); }
+
+Json row_for(const Standing& standing, const std::string& problem) {
+  Json row{{"knobs", typed_knobs(standing.knobs)},
+           {"status", name_of(standing.status, status_names)},
+           {"runs", standing.runs},
+           {"median_s", nullptr},
+           {"peak_bytes", nullptr},
+           {"problem", problem},
+           {"default", standing.is_default},
+           {"tied", standing.tied}};
+  if (!standing.message.empty()) row["message"] = standing.message;
+  if (!standing.ratio) return row;
+  row["median_s"] = standing.usage.wall_s;
+  row["peak_bytes"] = whole(standing.usage.peak_bytes);
+  row["cpu_s"] = standing.usage.cpu_s;
+  row["ratio"] = {{"value", standing.ratio->value},
+                  {"low", standing.ratio->low},
+                  {"high", standing.ratio->high}};
+  for (std::size_t i = 0; i < counter_names.size(); ++i)
+    row[counter_names[i]] = whole(standing.usage.counters[i]);
+  row["stages"] = stages_json(standing.stages);
+  return row;
+}
+
+}  // namespace
+
+std::string headline(const Verdict& verdict) {
+  const Standing* const winner = verdict.winner();
+  if (winner == nullptr) return "No configuration gave a verified answer.";
+  std::string text =
+      fmt::format("{} wins, at {}", label_of(winner->knobs), format_duration(winner->usage.wall_s));
+  const Standing* const baseline = verdict.baseline();
+  if (baseline == winner) {
+    text += ". It is the default";
+  } else if (baseline != nullptr) {
+    const Ratio ratio = baseline->ratio.value_or(Ratio{});
+    text += fmt::format(": {:.2f} times as fast as the default (95% interval {:.2f} to {:.2f})",
+                        ratio.value, ratio.low, ratio.high);
+  }
+  const auto ties =
+      static_cast<std::size_t>(std::ranges::count_if(verdict.standings, &Standing::tied));
+  if (ties > 0)
+    text += fmt::format(". {} tied with it",
+                        ties == 1 ? "1 other is" : fmt::format("{} others are", ties));
+  return text +
+         (verdict.confirmed
+              ? "."
+              : ". Not yet confirmed on fresh samples: run the sweep again with more budget.");
+}
+
+std::string summary_json(const Results& results, const std::vector<Verdict>& verdicts) {
+  const std::optional<KnobValues> best = best_on_all(verdicts);
+  Json summary{{"format", 1},
+               {"best", best ? typed_knobs(*best) : Json()},
+               {"workload", results.workload},
+               {"command", results.command},
+               {"program", results.program},
+               {"command_line", results.command_line},
+               {"started", results.started},
+               {"search", results.raced ? "race" : "grid"},
+               {"cache", results.cold ? "cold" : "warm"},
+               {"verified", results.verified},
+               {"machine", results.machine},
+               {"foreign_load", results.foreign_load()},
+               {"too_busy", results.too_busy()},
+               {"problems", Json::array()},
+               {"configs", Json::array()}};
+  for (std::size_t i = 0; i < verdicts.size(); ++i) {
+    const ProblemResults& problem = results.problems[i];
+    const Verdict& verdict = verdicts[i];
+    summary["problems"].push_back(
+        {{"name", problem.name},
+         {"best", verdict.winner() != nullptr ? typed_knobs(verdict.winner()->knobs) : Json()},
+         {"confirmed", verdict.confirmed},
+         {"headline", headline(verdict)},
+         {"reference", typed_knobs(problem.reference)},
+         {"answer", problem.answer},
+         {"noise", verdict.noise},
+         {"samples", problem.ledger.samples().size()}});
+    for (const Standing& standing : verdict.standings)
+      summary["configs"].push_back(row_for(standing, problem.name));
+  }
+  return to_text(summary) + "\n";
+}
+
+}  // namespace skytune
