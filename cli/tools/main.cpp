@@ -1,0 +1,15 @@
+#include "cli/command.h"
+#include "cli/tools/tools.h"
+#include "jobs/match/job.h"
+
+int main(int count, char** arguments) {
+  using namespace skytune;
+  const Program program{
+      .name = "skytune",
+      .version = SKYTUNE_VERSION,
+      .summary = "Benchmarks, profiles and tunes astronomical catalogue work, and does it.",
+      .workloads = {&match_job()},
+      .tables = table_comparison(),
+      .heap_profile_environment = {{"ARROW_DEFAULT_MEMORY_POOL", "system"}}};
+  return run_program(count, arguments, program, {table_command(match_job()), generate_command()});
+}

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/command.h"
+
+namespace skytune {
+
+class TableJob;
+
+Command table_command(const TableJob& job);
+Command generate_command();
+TableComparison table_comparison();
+
+}  // namespace skytune

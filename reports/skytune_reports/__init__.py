@@ -1,0 +1,1 @@
+"""Turns the stored results of a sweep or a profile into one self-contained HTML page."""

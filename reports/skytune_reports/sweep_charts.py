@@ -1,0 +1,129 @@
+"""The charts of a sweep."""
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter
+
+from . import units
+from .figure import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALETTE,
+    chart,
+    legend_above,
+    log_ticks,
+    new_axes,
+    rows_axes,
+)
+from .results import Problem, Record, label, value_text
+
+
+def _leaders(problem: Problem, count: int) -> list[Record]:
+    """The fastest, then the default and the slowest if they are not among those."""
+    timed = problem.timed
+    rest = [row for row in timed[count:] if row["default"] or row is timed[-1]]
+    return timed[:count] + rest
+
+
+def _values(problem: Problem, rows: list[Record]) -> list[str]:
+    """Labels that leave out the knobs' names when they would not fit."""
+    labels = [label(row["knobs"]) for row in rows]
+    if max(map(len, labels)) <= 56:
+        return labels
+    names = problem.knobs
+    return [" · ".join(value_text(row["knobs"].get(name, "-")) for name in names) for row in rows]
+
+
+@chart
+def ranking(problem: Problem) -> Axes:
+    rows = _leaders(problem, 20)
+    axes = rows_axes(_values(problem, rows))
+    kinds = ["winner"] + ["tied" if row["tied"] else "slower" for row in rows[1:]]
+    for kind, colour, marker in [
+        ("winner", GREEN, "D"),
+        ("tied", BLUE, "o"),
+        ("slower", GREY, "s"),
+    ]:
+        places = [place for place, each in enumerate(kinds) if each == kind]
+        if not places:
+            continue
+        ratios = [rows[place]["ratio"] for place in places]
+        axes.hlines(places, [r["low"] for r in ratios], [r["high"] for r in ratios], colour)
+        axes.plot([r["value"] for r in ratios], places, marker, color=colour, ms=5, label=kind)
+    for place, row in enumerate(rows):
+        if row["default"]:
+            where = row["ratio"]["value"], place
+            axes.plot(*where, "o", ms=11, mfc="none", mec=ORANGE, mew=1.5, label="default")
+    axes.axvline(1, color=GREEN, linewidth=0.8)
+    axes.set_xscale("log")
+    log_ticks(axes.xaxis, lambda ratio: f"{ratio:g}×")
+    axes.set_xlabel("time relative to the winner, with 95% interval")
+    legend_above(axes)
+    return axes
+
+
+@chart
+def knob_values(problem: Problem) -> Axes:
+    """The best time reached with each value of each knob."""
+    best: dict[str, dict[str, float]] = {name: {} for name in problem.knobs}
+    for row in problem.timed:
+        for name, value in row["knobs"].items():
+            best[name].setdefault(value_text(value), row["ratio"]["value"])
+    rows = [
+        (f"{name}={value}", ratio, PALETTE[number % len(PALETTE)])
+        for number, (name, ratios) in enumerate(best.items())
+        for value, ratio in list(ratios.items())[:8]
+    ]
+    axes = rows_axes([text for text, _, _ in rows])
+    for place, (_, ratio, colour) in enumerate(rows):
+        axes.plot([1, ratio], [place, place], "-o", color=colour, markevery=[1], ms=5)
+    axes.set_xscale("log")
+    log_ticks(axes.xaxis, lambda ratio: f"{ratio:g}×")
+    axes.set_xlabel("best time with this value, relative to the winner")
+    return axes
+
+
+@chart
+def stages(problem: Problem) -> Axes:
+    rows = _leaders(problem, 6)
+    axes = rows_axes(_values(problem, rows))
+    times = [{stage["name"]: stage["wall_s"] for stage in row["stages"]} for row in rows]
+    starts = [0.0] * len(rows)
+    for number, name in enumerate(dict.fromkeys(name for each in times for name in each)):
+        shares = [100 * each.get(name, 0) / (sum(each.values()) or 1) for each in times]
+        colour = PALETTE[number % len(PALETTE)]
+        axes.barh(range(len(rows)), shares, 0.7, starts, color=colour, label=name)
+        starts = [start + share for start, share in zip(starts, shares, strict=True)]
+    for place, row in enumerate(rows):
+        axes.text(101, place, units.duration(row["median_s"]), va="center")
+    axes.set_xlim(0, 100)
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda share, _: f"{share:g}%"))
+    axes.set_xlabel("share of the run's time")
+    legend_above(axes)
+    return axes
+
+
+@chart
+def samples(problem: Problem) -> Axes:
+    axes = new_axes(3)
+    winner = label(problem.timed[0]["knobs"])
+    counted = {label(row["knobs"]) for row in problem.timed}
+    kept = [sample for sample in problem.samples if sample.label in counted]
+    start = min(sample.started for sample in kept)
+    for name, colour, marker in [("others", GREY, "."), ("winner", GREEN, "D")]:
+        chosen = [sample for sample in kept if (sample.label == winner) == (name == "winner")]
+        # Beyond a few thousand, more points only make the page heavy.
+        chosen = chosen[:: len(chosen) // 3000 + 1]
+        times = [sample.started - start for sample in chosen]
+        walls = [sample.wall_s for sample in chosen]
+        axes.plot(times, walls, marker, color=colour, ms=3.5, label=name)
+    if confirming := [sample.started - start for sample in kept if sample.confirming]:
+        span = confirming[0], confirming[-1]
+        axes.axvspan(*span, color=BLUE, alpha=0.1, linewidth=0, label="confirming")
+    axes.set_yscale("log")
+    log_ticks(axes.yaxis, units.duration)
+    axes.grid(axis="y")
+    axes.set_xlabel("seconds since the first sample")
+    legend_above(axes)
+    return axes
