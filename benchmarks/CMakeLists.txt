@@ -1,0 +1,8 @@
+find_package(benchmark REQUIRED)
+
+add_executable(skytune-kernels kernels.cpp)
+target_link_libraries(skytune-kernels PRIVATE skytune_kernels benchmark::benchmark)
+
+add_executable(skytune-replay replay.cpp)
+target_link_libraries(skytune-replay PRIVATE skytune_harness skytune_jobs nlohmann_json::nlohmann_json)
+skytune_optimise_for_build_time(skytune-replay)

@@ -1,0 +1,30 @@
+find_package(GTest REQUIRED)
+
+add_executable(skytune_tests
+  core/knob_table_test.cpp
+  core/output_file_test.cpp
+  core/parallel_test.cpp
+  core/units_test.cpp
+  harness/config_test.cpp
+  harness/profile_test.cpp
+  harness/search_test.cpp
+  harness/verify_test.cpp
+  io/fits_test.cpp
+  jobs/sexagesimal_test.cpp
+  kernels/coverage_test.cpp
+  kernels/crossmatch_test.cpp
+  kernels/distance_test.cpp
+  kernels/healpix_test.cpp
+  support/skies.cpp)
+target_link_libraries(skytune_tests PRIVATE
+  skytune_harness skytune_jobs skytune_highway GTest::gtest_main)
+target_compile_options(skytune_tests PRIVATE -O0 -g0)
+
+include(GoogleTest)
+gtest_discover_tests(skytune_tests DISCOVERY_MODE PRE_TEST)
+
+# Programs that the Python tests run.
+add_executable(planted support/planted.cpp)
+target_link_libraries(planted PRIVATE skytune_commands skytune_jobs)
+add_executable(print_cells kernels/print_cells.cpp)
+target_link_libraries(print_cells PRIVATE skytune_kernels)

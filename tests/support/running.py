@@ -1,0 +1,74 @@
+"""Runs the built programs as a user does."""
+
+import json
+import shutil
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+BIN = ROOT / "build" / "bin"
+SHARED = ROOT.parent / "shared" / "data"
+
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/data is absent")
+
+
+def needs(program):
+    return pytest.mark.skipif(not shutil.which(program), reason=f"{program} is not installed")
+
+
+def run(command, status=0, **options):
+    done = subprocess.run(
+        [str(word) for word in command], capture_output=True, text=True, timeout=600, **options
+    )
+    assert done.returncode == status, done.stdout + done.stderr
+    return done
+
+
+def skytune(*arguments, **options):
+    return run([BIN / "skytune", *arguments], **options)
+
+
+def planted(*arguments, **options):
+    return run([BIN / "planted", *arguments], **options)
+
+
+def refusal(*arguments, program=skytune, **options):
+    """The one line with which bad input is refused. Checks that no file is left behind."""
+    before = sorted(Path().rglob("*"))
+    done = program(*arguments, status=2, **options)
+    assert done.stdout == ""
+    assert len(done.stderr.splitlines()) == 1, done.stderr
+    assert sorted(Path().rglob("*")) == before
+    return done.stderr
+
+
+def write(name, text):
+    Path(name).write_text(text)
+    return name
+
+
+def summary(folder="out"):
+    return json.loads((Path(folder) / "summary.json").read_text())
+
+
+def by_knob(knob, folder="out"):
+    return {row["knobs"][knob]: row for row in summary(folder)["configs"]}
+
+
+def query(sql, folder="out"):
+    with closing(
+        sqlite3.connect(Path(folder) / "results.db", timeout=30, autocommit=True)
+    ) as database:
+        return database.execute(sql).fetchall()
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
