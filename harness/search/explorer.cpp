@@ -1,6 +1,7 @@
 #include "harness/search/explorer.h"
 
 #include <algorithm>
+#include <set>
 
 #include "harness/search/knob_model.h"
 
@@ -9,7 +10,7 @@ namespace {
 
 constexpr std::size_t newcomers_per_round = 8;
 /// A neighbour of the leader is skipped if its value is known to cost this much, in log time.
-constexpr double known_loss = 0.10;
+constexpr double known_loss = 0.25;
 /// Any other configuration is tried if it is predicted to gain this much.
 constexpr double worthwhile_gain = 0.03;
 
@@ -47,21 +48,31 @@ class Picks {
   const Ledger& ledger_;
 };
 
-/// Those that differ from the leader in one knob, less the known losers.
-std::vector<KnobValues> open_neighbours(const Space& space, const KnobModel& model,
-                                        const KnobValues& leader) {
-  std::vector<KnobValues> open;
+/// Those that differ from the leader in one knob.
+std::vector<KnobValues> neighbours_of(const Space& space, const KnobValues& leader) {
+  std::vector<KnobValues> neighbours;
   const KnobValues present = space.complete(leader);
   for (const SweptKnob& knob : space.knobs()) {
     for (const std::string& value : values_to_step_to(knob, present.at(knob.name))) {
       const std::optional<KnobValues> config = space.changed(leader, knob.name, value);
-      if (!config) continue;
-      if (!model.has_seen(knob.name, value) ||
-          model.predict(*config) - model.predict(leader) < known_loss)
-        open.push_back(*config);
+      if (config && *config != leader) neighbours.push_back(*config);
     }
   }
-  return open;
+  return neighbours;
+}
+
+/// How many configurations were first tried after one as good as the leader had been found.
+/// On a noisy plateau the lead keeps changing hands, and each new leader has new neighbours.
+std::size_t tried_without_gain(const Ledger& ledger, const Fit& fit, std::size_t leader) {
+  std::set<std::size_t> seen;
+  std::size_t before_plateau = 0;
+  for (const Sample& sample : ledger.searched()) {
+    seen.insert(sample.config);
+    if (before_plateau == 0 && fit.has(sample.config) &&
+        fit.gap(sample.config, leader) < worthwhile_gain)
+      before_plateau = seen.size();
+  }
+  return seen.size() - before_plateau;
 }
 
 /// The leader with each knob in turn moved to the value that the model likes best.
@@ -94,8 +105,11 @@ std::vector<KnobValues> explore(const Space& space, const Ledger& ledger, const 
     picks.take(space.draw(space.listed().size(), random));
     return picks.chosen;
   }
-  const KnobModel model(space, ledger, fit);
   const KnobValues& best = ledger.configs()[leader];
+  std::vector<KnobValues> neighbours = neighbours_of(space, best);
+  if (!thorough && tried_without_gain(ledger, fit, leader) > 2 * neighbours.size() + 16) return {};
+
+  const KnobModel model(space, ledger, fit);
   const auto promise = [&](const KnobValues& config) { return model.predict(config); };
   const std::vector<KnobValues> drawn = space.draw(1000, random);
 
@@ -112,7 +126,10 @@ std::vector<KnobValues> explore(const Space& space, const Ledger& ledger, const 
   // A few picks by chance guard against a better region that no single step leads to.
   if (ledger.next_round() <= 3 || thorough) picks.take(drawn, 2);
 
-  std::vector<KnobValues> neighbours = open_neighbours(space, model, best);
+  std::erase_if(neighbours, [&](const KnobValues& config) {
+    const auto is_known = [&](const auto& set) { return model.has_seen(set.first, set.second); };
+    return std::ranges::all_of(config, is_known) && promise(config) - promise(best) >= known_loss;
+  });
   std::ranges::shuffle(neighbours, random);
   std::ranges::stable_sort(neighbours, {}, promise);
   picks.take(neighbours);
