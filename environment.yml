@@ -36,6 +36,7 @@ dependencies:
   - optuna
   - pytest
   - scipy
+  - selenium
   # Linters
   - clang=22
   - clang-tools=22

@@ -9,8 +9,6 @@ add_executable(skytune_tests
   harness/profile_test.cpp
   harness/search_test.cpp
   harness/verify_test.cpp
-  io/fits_test.cpp
-  jobs/sexagesimal_test.cpp
   kernels/coverage_test.cpp
   kernels/crossmatch_test.cpp
   kernels/distance_test.cpp
@@ -19,6 +17,9 @@ add_executable(skytune_tests
 target_link_libraries(skytune_tests PRIVATE
   skytune_harness skytune_jobs skytune_highway GTest::gtest_main)
 target_compile_options(skytune_tests PRIVATE -O0 -g0)
+
+add_subdirectory(io)
+add_subdirectory(jobs)
 
 include(GoogleTest)
 gtest_discover_tests(skytune_tests DISCOVERY_MODE PRE_TEST)

@@ -28,8 +28,8 @@ def every_type():
         columns[kind] = np.array([np.iinfo(kind).min, np.iinfo(kind).max, 7], kind)
     for kind in ["f4", "f8"]:
         columns[kind] = np.array([np.finfo(kind).tiny, -np.inf, 0.1], kind)
-    for kind in ["i2", "i8", "f4"]:
-        columns[f"masked_{kind}"] = np.ma.array([1, 2, 3], kind, mask=[0, 1, 0], fill_value=-99)
+    for kind, null in [("i2", -99), ("i8", -99), ("f4", np.nan)]:
+        columns[f"masked_{kind}"] = np.ma.array([1, 2, 3], kind, mask=[0, 1, 0], fill_value=null)
     table = Table(columns)
     table["f8"].unit = "km / s"
     table.write("in.fits")

@@ -1,0 +1,1 @@
+target_sources(skytune_tests PRIVATE sexagesimal_test.cpp)
