@@ -2,7 +2,10 @@ find_package(CLI11 REQUIRED)
 
 # The harness's commands, which other programs can link too.
 add_library(skytune_commands
+  commands/calibrate.cpp
+  commands/check.cpp
   commands/commands.cpp
+  commands/history.cpp
   commands/knobs.cpp
   commands/merge.cpp
   commands/profile.cpp

@@ -10,11 +10,6 @@ std::string percent(double part, double whole) {
   return fmt::format("{:.1f}%", 100 * part / whole);
 }
 
-template <class Row>
-std::string function_of(const Row& row) {
-  return row.mostly_in.empty() ? row.name : fmt::format("{} (mostly {})", row.name, row.mostly_in);
-}
-
 void print_stages(const Profile& profile) {
   if (profile.timing.stages.empty()) return;
   TextTable table({"stage", ">wall", ">working", ">blocked", ">idle"});
@@ -34,7 +29,7 @@ void print_hottest(const std::string& title, const Stacks& stacks, std::size_t m
   TextTable table({">self", ">share", ">with callees", "function"});
   for (const FunctionCost& cost : hottest(stacks, most)) {
     table.add({format(cost.self), percent(cost.self, total_of(stacks)), format(cost.total),
-               function_of(cost)});
+               function_label(cost.name, cost.mostly_in)});
   }
   fmt::print("\n{}:\n", title);
   table.print();
@@ -45,7 +40,7 @@ void print_difference(const Profile& profile, const Profile& other) {
   for (const FunctionChange& change : largest_changes(other.cpu, profile.cpu, 10)) {
     const double gap = change.after - change.before;
     table.add({format_duration(change.before), format_duration(change.after),
-               (gap < 0 ? "-" : "+") + format_duration(std::abs(gap)), function_of(change)});
+               (gap < 0 ? "-" : "+") + format_duration(std::abs(gap)), function_label(change.name, change.mostly_in)});
   }
   fmt::print("\nCPU time per run, versus {} ({}):\n", printable(label_of(other.timing.knobs)),
              format_duration(other.timing.usage.wall_s));

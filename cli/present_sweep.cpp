@@ -117,7 +117,8 @@ ExitStatus present_sweep(const Results& results, const std::filesystem::path& fo
 void present_report(const Program& program, const std::filesystem::path& folder) {
   std::fflush(stdout);
   try {
-    fmt::print("Report: {}\n", build_report(program, folder).string());
+    build_report(program, {folder}, folder / "report.html", true);
+    fmt::print("Report: {}\n", (folder / "report.html").string());
   } catch (const Error& error) {
     std::filesystem::remove(folder / "report.html");  // It would show older results.
     notice(fmt::format("{}. The results are saved, and '{} report' can build it later.",

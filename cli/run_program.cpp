@@ -20,9 +20,7 @@ std::string shell_quoted(const std::string& word) {
            std::string_view("_-./=,:+%@").find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  std::string quoted;
-  for (const char letter : word) quoted += letter == '\'' ? R"('\'')" : std::string(1, letter);
-  return "'" + quoted + "'";
+  return "'" + replaced(word, "'", R"('\'')") + "'";
 }
 
 void declare(CLI::App& parser, const Command& command, Invocation& invocation) {
@@ -108,8 +106,7 @@ ExitStatus dispatch(const std::vector<std::string>& words, const Program& progra
 
 int run_program(int count, char** arguments, const Program& program,
                 std::vector<Command> commands) {
-  for (const auto make : {knobs_command, sweep_command, merge_command, tune_command,
-                          profile_command, report_command}) {
+  for (const auto make : {knobs_command, sweep_command, merge_command, tune_command, profile_command, check_command, calibrate_command, history_command, report_command}) {
     commands.push_back(make(program));
   }
   std::string message;

@@ -3,16 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
+
+#include "core/text.h"
 
 namespace skytune {
-
-std::string printable(std::string_view text) {
-  std::string safe(text);
-  std::ranges::replace_if(
-      safe, [](unsigned char letter) { return std::iscntrl(letter) != 0; }, ' ');
-  return safe;
-}
 
 TextTable::TextTable(const std::vector<std::string>& headings) : rows_(1) {
   for (const std::string& heading : headings) {

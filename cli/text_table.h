@@ -1,7 +1,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace skytune {
@@ -19,8 +18,5 @@ class TextTable {
   std::vector<bool> to_right_;
   std::vector<std::vector<std::string>> rows_;
 };
-
-/// With control characters replaced, so that a program's message cannot drive the terminal.
-std::string printable(std::string_view text);
 
 }  // namespace skytune

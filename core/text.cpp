@@ -58,6 +58,16 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
   return fmt::to_string(fmt::join(pieces, separator));
 }
 
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+  return text;
+}
+
+std::string printable(std::string_view text) {
+  return converted(text, [](int letter) { return std::iscntrl(letter) != 0 ? ' ' : letter; });
+}
+
 std::optional<double> to_number(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   double value = 0;

@@ -18,6 +18,11 @@ std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 
+/// With every `from` changed to `to`.
+std::string replaced(std::string text, std::string_view from, std::string_view to);
+/// With control characters replaced, so that a program's message cannot drive the terminal.
+std::string printable(std::string_view text);
+
 /// The number that the whole text spells, if it spells one.
 std::optional<double> to_number(std::string_view text);
 

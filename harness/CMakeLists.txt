@@ -14,6 +14,22 @@ add_library(skytune_harness
   config/space.cpp
   config/space_reader.cpp
   config/toml_entry.cpp
+  gate/calibration.cpp
+  gate/gate.cpp
+  gate/git.cpp
+  gate/google_benchmark.cpp
+  gate/instructions.cpp
+  gate/neighbour.cpp
+  gate/output_json.cpp
+  gate/output_markup.cpp
+  gate/paired_test.cpp
+  gate/programs.cpp
+  gate/runner.cpp
+  gate/suite.cpp
+  gate/wording.cpp
+  history/history.cpp
+  history/series.cpp
+  history/steps.cpp
   interrupt.cpp
   machine.cpp
   measure/bench.cpp
@@ -65,6 +81,7 @@ skytune_optimise_for_build_time(skytune_harness)
 
 add_executable(skytune-launch measure/launcher.cpp measure/usage.cpp)
 target_include_directories(skytune-launch PRIVATE "${PROJECT_SOURCE_DIR}")
-set_target_properties(skytune-launch PROPERTIES
+add_executable(skytune-busy gate/busy.cpp)
+set_target_properties(skytune-launch skytune-busy PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")
-add_dependencies(skytune_harness skytune-launch)
+add_dependencies(skytune_harness skytune-launch skytune-busy)

@@ -1,5 +1,7 @@
 #include "harness/program.h"
 
+#include <cstdlib>
+
 #include "core/text.h"
 
 namespace skytune {
@@ -14,6 +16,13 @@ const Workload& Program::workload(const std::string& wanted) const {
 
 fs::path Program::installed(const fs::path& relative) const {
   return (prefix.empty() ? executable().parent_path().parent_path() : prefix) / relative;
+}
+
+fs::path Program::user_folder(const char* variable, const char* in_home) const {
+  // The XDG specification says to ignore a relative path.
+  if (const char* folder = std::getenv(variable); folder != nullptr && *folder == '/') return fs::path(folder) / name;
+  const char* const home = std::getenv("HOME");
+  return home != nullptr && *home != '\0' ? fs::path(home) / in_home / name : fs::path();
 }
 
 fs::path Program::executable() {

@@ -39,6 +39,9 @@ struct Program {
   const Workload& workload(const std::string& wanted) const;
   /// A file of skytune's installation, such as "share/skytune/configs".
   std::filesystem::path installed(const std::filesystem::path& relative) const;
+  /// This program's folder under the one that an XDG `variable` names, or else under `in_home`.
+  /// Empty if neither that nor HOME is set.
+  std::filesystem::path user_folder(const char* variable, const char* in_home) const;
   static std::filesystem::path executable();
 };
 

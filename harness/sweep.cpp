@@ -191,7 +191,7 @@ Results run_sweep(const Program& program, const Config& config, const SweepOptio
 double estimate_sweep(const Program& program, const Config& config, const SweepOptions& options) {
   double total_s = 0;
   for (const ProblemSpec& problem : config.problems) {
-    const ScratchFolder scratch(ScratchFolder::new_name_in(fs::temp_directory_path()));
+    const ScratchFolder scratch = ScratchFolder::temporary();
     Bench bench(program, config, problem, scratch.path());
     std::mt19937_64 random(options.seed);
     const Space space = space_for(program, config, options, bench);

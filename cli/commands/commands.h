@@ -11,6 +11,9 @@ Command sweep_command(const Program& program);
 Command merge_command(const Program& program);
 Command tune_command(const Program& program);
 Command profile_command(const Program& program);
+Command check_command(const Program& program);
+Command calibrate_command(const Program& program);
+Command history_command(const Program& program);
 Command report_command(const Program& program);
 
 /// The one unnamed argument. `what` names it in the Error for any other number.

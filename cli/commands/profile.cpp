@@ -57,7 +57,7 @@ ExitStatus run(const Invocation& invocation) {
     }
     sets.push_back(profile_problem(program, config, bench, configs, seconds));
   }
-  save_profiles(sets, config.subject(), folder.path());
+  save_profiles(sets, config.subject(), invocation.command_line, folder.path());
   present_profiles(sets);
   present_report(program, folder.path());
   return ExitStatus::done;

@@ -105,7 +105,7 @@ ExitStatus run(const Invocation& invocation) {
   const ExitStatus status = present_sweep(results, folder.path());
   if (invocation.has("profile")) {
     const std::vector<ProfileSet> sets = profile_winners(program, config, results, folder);
-    save_profiles(sets, config.subject(), folder.path());
+    save_profiles(sets, config.subject(), invocation.command_line, folder.path());
     fmt::print("\n");
     present_profiles(sets);
   }

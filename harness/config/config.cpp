@@ -7,6 +7,7 @@
 
 #include "core/text.h"
 #include "core/units.h"
+#include "harness/config/config_reader.h"
 #include "harness/config/placeholders.h"
 #include "harness/config/space_reader.h"
 
@@ -30,6 +31,8 @@ fs::path locate(const Program& program, const std::string& name) {
 /// Checks the placeholders in each text that it reads, and notes which were used.
 class TextReader {
  public:
+  explicit TextReader(std::vector<std::string> known) : known_(std::move(known)) {}
+
   void allow(const std::string& name) { known_.push_back(name); }
   bool is_used(const std::string& name) const { return used_.contains(name); }
 
@@ -69,7 +72,7 @@ class TextReader {
   }
 
  private:
-  std::vector<std::string> known_{"output", "scratch", "self"};
+  std::vector<std::string> known_;
   std::set<std::string> used_;
 };
 
@@ -138,17 +141,16 @@ Verification read_verification(const TomlEntry& root) {
     if (const auto entry = verify->find("stdout")) how.of_stdout = comparison(*entry);
     if (const auto entry = verify->find("output")) how.of_output = comparison(*entry);
   } else if (verify) {
-    how.of_output = comparison(*verify);
-    // Messages on stdout are not a table, even when the answer is.
-    if (how.of_output != Comparison::table) how.of_stdout = how.of_output;
+    how = Verification::by(comparison(*verify));
   }
   if (const auto entry = root.find("tolerance")) how.tolerance = entry->parse_with(parse_fraction);
   return how;
 }
 
-void check_keys(const TomlEntry& root) {
-  root.allow_only({"workload", "command", "problem", "knobs", "constraints", "active", "setup",
+void check_keys(const TomlEntry& root, std::vector<std::string> keys) {
+  keys.insert(keys.begin(), {"workload", "command", "problem", "knobs", "constraints", "active", "setup",
                    "reset", "env", "timeout", "memory_limit", "verify", "tolerance"});
+  root.allow_only(keys);
   if (root.find("workload").has_value() == root.find("command").has_value()) {
     throw root.error("give either 'workload' or 'command'");
   }
@@ -169,22 +171,30 @@ std::string canonical_form(const toml::table& document, const Config& config) {
 
 }  // namespace
 
-Config read_config(const Program& program, const std::string& name,
-                   const ConfigOverrides& overrides) {
-  Config config{.file = locate(program, name), .cold = overrides.cold};
-  config.folder = fs::absolute(config.file).parent_path();
-  const toml::table document = TomlEntry::parse(config.file);
-  const TomlEntry root(document, config.file);
-  check_keys(root);
+Steps read_steps(const std::optional<TomlEntry>& entry) { return TextReader({"root"}).steps(entry); }
+
+Config read_config(const Program& program, const std::string& name, const ConfigOverrides& overrides) {
+  const fs::path file = locate(program, name);
+  const toml::table document = TomlEntry::parse(file);
+  Config config = read_config_table(program, file, TomlEntry(document, file), overrides, {});
+  config.canonical = canonical_form(document, config);
+  return config;
+}
+
+Config read_config_table(const Program& program, const fs::path& file, const TomlEntry& root,
+                         const ConfigOverrides& overrides, const std::vector<std::string>& other_keys) {
+  Config config{.file = file, .folder = fs::absolute(file).parent_path(), .cold = overrides.cold};
+  check_keys(root, other_keys);
   if (const auto entry = root.find("workload")) {
     config.workload =
         entry->parse_with([&](const std::string& wanted) { return &program.workload(wanted); });
   }
   config.space = read_space(root, config.workload, overrides);
 
-  TextReader reader;
+  const std::vector<std::string> built_in{"output", "scratch", "self", "here", "root"};
+  TextReader reader(built_in);
   for (const auto& knob : config.space.defaults()) {
-    if (knob.first == "output" || knob.first == "scratch" || knob.first == "self") {
+    if (std::ranges::count(built_in, knob.first) > 0) {
       throw root.at("knobs").at(knob.first).error("this name is taken by a built-in placeholder");
     }
     reader.allow(knob.first);
@@ -218,7 +228,6 @@ Config read_config(const Program& program, const std::string& name,
       })) {
     throw root.error("--cold needs the files to evict, as inputs = [...] under [problem]");
   }
-  config.canonical = canonical_form(document, config);
   return config;
 }
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cctype>
 #include <functional>
+#include <set>
+
+#include "core/text.h"
 
 namespace skytune {
 namespace {
@@ -44,7 +47,17 @@ std::vector<std::string> placeholders_in(std::string_view text) {
 }
 
 std::string fill(std::string_view text, const std::map<std::string, std::string>& values) {
-  return replace_each(text, [&](const std::string& name) { return values.at(name); });
+  return replace_each(text, [&](const std::string& name) {
+    return values.contains(name) ? values.at(name) : "{" + name + "}";
+  });
+}
+
+std::string escape_placeholders(std::string_view text) {
+  std::string escaped(text);
+  const std::vector<std::string> names = placeholders_in(replaced(escaped, "{{", "{ {"));
+  for (const std::string& name : std::set(names.begin(), names.end()))
+    escaped = replaced(escaped, "{" + name + "}", "{{" + name + "}}");
+  return escaped;
 }
 
 }  // namespace skytune

@@ -29,7 +29,8 @@ class Space {
   /// Spaces up to this many combinations are listed; larger ones can only be searched.
   static constexpr double most_listed = 200'000;
 
-  Space() = default;
+  /// One configuration, with no knobs.
+  Space() : Space({}, {}, {}) {}
   /// `defaults` has a value for every knob, swept or not.
   Space(std::vector<SweptKnob> knobs, KnobValues defaults, std::vector<Condition> constraints);
 

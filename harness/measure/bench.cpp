@@ -14,20 +14,22 @@ namespace skytune {
 namespace fs = std::filesystem;
 
 Bench::Bench(const Program& program, const Config& config, const ProblemSpec& problem,
-             const fs::path& scratch)
+             const fs::path& scratch, const Build* build)
     : program_(program),
       config_(config),
       problem_(problem),
+      build_(build != nullptr ? *build : Build{config.folder, config.folder, Program::executable(), config.command}),
       scratch_(fs::absolute(scratch)),
       run_folder_(scratch_ / "run"),
       reference_folder_(scratch_ / "reference") {
   fs::create_directories(run_folder_);
   fs::create_directories(scratch_ / "files");
-  const Placeholders values = placeholders(config.space.first());
-  run_steps(config.setup, "setup", values);
-  run_steps(problem.setup, "setup", values);
-  run_steps(config.reset, "reset", values);
+  const KnobValues& first = config.space.first();
+  run_steps(config.setup, "setup", first, build_);
+  run_steps(problem.setup, "setup", first, build_);
+  run_steps(config.reset, "reset", first, build_);
 
+  const Placeholders values = placeholders(first, build_);
   arguments_.options = problem.options;
   for (const std::string& input : problem.inputs) {
     arguments_.inputs.push_back((config.folder / fill(input, values)).lexically_normal());
@@ -36,27 +38,30 @@ Bench::Bench(const Program& program, const Config& config, const ProblemSpec& pr
   take_fingerprints();
 }
 
-Bench::Placeholders Bench::placeholders(const KnobValues& knobs) const {
+Bench::Placeholders Bench::placeholders(const KnobValues& knobs, const Build& build) const {
   Placeholders values = config_.space.complete(knobs);
   values.insert(problem_.options.begin(), problem_.options.end());
   values["output"] = run_folder_ / "output";
   values["scratch"] = scratch_ / "files";
-  values["self"] = Program::executable();
+  values["self"] = build.executable;
+  values["root"] = build.root;
+  values["here"] = config_.folder;
   return values;
 }
 
 Launch Bench::launch_for(const std::vector<std::string>& command,
-                         const Placeholders& values) const {
-  Launch launch{.folder = config_.folder, .stderr_file = scratch_ / "stderr"};
+const KnobValues& knobs, const Build& build) const {
+  const Placeholders values = placeholders(knobs, build);
+  Launch launch{.folder = build.folder, .stderr_file = scratch_ / "stderr"};
   for (const std::string& argument : command) launch.command.push_back(fill(argument, values));
   for (const auto& [name, value] : config_.environment)
     launch.environment[name] = fill(value, values);
   return launch;
 }
 
-void Bench::run_steps(const Steps& steps, const char* kind, const Placeholders& values) const {
+void Bench::run_steps(const Steps& steps, const char* kind, const KnobValues& knobs, const Build& build) const {
   for (const std::vector<std::string>& step : steps) {
-    const Launch launch = launch_for(step, values);
+    const Launch launch = launch_for(step, knobs, build);
     const Finished finished = run_process(program_, launch);
     if (finished.failure.empty()) continue;
     throw Error("{}: the {} step '{}' failed: {}", config_.file.string(), kind, join(step, " "),
@@ -72,12 +77,12 @@ void Bench::take_fingerprints() {
   };
   for (std::size_t i = 0; i < inputs_.size(); ++i)
     watch("the input " + problem_.inputs[i], inputs_[i]);
-  if (config_.workload != nullptr) watch("the program " + program_.name, Program::executable());
+  if (config_.workload != nullptr) watch("the program " + program_.name, build_.executable);
 
   // A knob may name the program or a script, so look at the command under each value of each.
   for (const KnobValues& knobs : config_.space.one_of_each_value()) {
     const std::vector<std::string> command =
-        launch_for(config_.command, placeholders(knobs)).command;
+        launch_for(build_.command, knobs, build_).command;
     for (std::size_t i = 0; i < command.size(); ++i) {
       const std::string name = i == 0 ? command[i] : command[i].substr(command[i].find('=') + 1);
       const std::string label = (i == 0 ? "the program " : "the file ") + name;
@@ -110,11 +115,11 @@ void Bench::check_files_unchanged() {
 Finished Bench::run(const KnobValues& knobs, const RunOptions& options) {
   fs::remove_all(run_folder_);
   fs::create_directory(run_folder_);
-  const Placeholders values = placeholders(knobs);
-  run_steps(config_.reset, "reset", values);
+  const Build& build = options.build != nullptr ? *options.build : build_;
+  run_steps(config_.reset, "reset", knobs, build);
   check_files_unchanged();
 
-  Launch launch = launch_for(config_.command, values);
+  Launch launch = launch_for(build.command, knobs, build);
   launch.stdout_file = run_folder_ / "stdout";
   launch.timeout_s = options.limit_s;
   launch.memory_limit = reference_ ? config_.memory_limit : 0;
@@ -123,11 +128,13 @@ Finished Bench::run(const KnobValues& knobs, const RunOptions& options) {
     launch.command =
         prepare_child({.workload = config_.workload->name(),
                        .arguments = arguments_,
-                       .knobs = config_.space.complete(knobs),
+                       .knobs = knobs,
                        .answer = run_folder_ / "answer",
                        .repetition = config_.cold ? Repetition::once() : options.repetition},
-                      scratch_);
+build.executable, scratch_);
   }
+  launch.command.insert(launch.command.begin(), options.prefix.begin(), options.prefix.end());
+  launch.command.insert(launch.command.end(), options.suffix.begin(), options.suffix.end());
   if (config_.cold) evict_from_cache(inputs_);
   return run_process(program_, launch);
 }
@@ -152,12 +159,18 @@ void Bench::adopt_reference(const KnobValues& knobs) {
   reference_ = {.knobs = knobs, .description = description};
 }
 
+Finished Bench::run_reference(const KnobValues& knobs, const RunOptions& options) {
+  Finished finished = run(knobs, options);
+  if (finished.failure.empty()) adopt_reference(knobs);
+  return finished;
+}
+
 const Bench::Reference& Bench::reference() {
   if (reference_) return *reference_;
   if (config_.workload != nullptr) {
     const KnobValues plainest =
         config_.workload->knobs().active(config_.workload->knobs().plainest());
-    const Finished finished = run(plainest, {.repetition = Repetition::once()});
+    const Finished finished = run_reference(plainest, {.repetition = Repetition::once()});
     if (finished.report.ending == Ending::exited &&
         finished.report.code == static_cast<int>(ExitStatus::bad_input)) {
       const std::string& line = finished.last_message;
@@ -167,17 +180,15 @@ const Bench::Reference& Bench::reference() {
     }
     if (!finished.failure.empty())
       throw Error("the reference run, {}, failed: {}", label_of(plainest), finished.failure);
-    adopt_reference(plainest);
     return reference();
   }
 
   std::string first_failure;
   for (const KnobValues& knobs : config_.space.one_of_each_value()) {
-    const Finished finished = run(knobs, {.limit_s = config_.timeout_s});
+    const Finished finished = run_reference(knobs, {.limit_s = config_.timeout_s});
     if (finished.failure.empty()) {
       if (!first_failure.empty())
         notice(fmt::format("{} is the reference, because {}", label_of(knobs), first_failure));
-      adopt_reference(knobs);
       return reference();
     }
     if (first_failure.empty())
@@ -227,7 +238,7 @@ Sample Bench::measure(const KnobValues& knobs, const RunOptions& options) {
   } else if (const auto difference = options.verify ? difference_from_reference() : std::nullopt) {
     sample.outcome = Outcome::wrong;
     sample.message = *difference;
-    if (config_.space.complete(knobs) == config_.space.complete(reference().knobs))
+    if (options.build == nullptr && config_.space.complete(knobs) == config_.space.complete(reference().knobs))
       sample.message += " (this is the reference, so its answer varies from run to run)";
   } else if (config_.workload != nullptr) {
     collect_from_child(scratch_, sample);

@@ -13,6 +13,17 @@
 
 namespace skytune {
 
+/// What a bench runs, and where. A sweep has one, and the gate two.
+struct Build {
+  /// Where commands run.
+  std::filesystem::path folder;
+  /// For {root}: the top of its checkout, where it has one.
+  std::filesystem::path root;
+  /// Runs a built-in workload, and is {self}.
+  std::filesystem::path executable;
+  std::vector<std::string> command;
+};
+
 struct RunOptions {
   /// The run is stopped after this, or after the config's timeout if that is sooner.
   double limit_s = no_limit;
@@ -20,14 +31,20 @@ struct RunOptions {
   bool verify = true;
   Repetition repetition;
   std::map<std::string, std::string> environment;
+  /// If not the bench's own.
+  const Build* build = nullptr;
+  /// Arguments to put before and after the command, as they are.
+  std::vector<std::string> prefix;
+  std::vector<std::string> suffix;
 };
 
 /// One problem of a config, set up so that any configuration can be run on it and verified.
 class Bench {
  public:
-  /// Runs the setup steps. `scratch` is an empty folder for its files.
+  /// Runs the setup steps. `scratch` is an empty folder for its files. Its own build is `build`, or
+  /// else the config's command or this program.
   Bench(const Program& program, const Config& config, const ProblemSpec& problem,
-        const std::filesystem::path& scratch);
+        const std::filesystem::path& scratch, const Build* build = nullptr);
 
   const ProblemSpec& problem() const { return problem_; }
   const std::filesystem::path& scratch() const { return scratch_; }
@@ -43,6 +60,8 @@ class Bench {
   };
   /// The run that all others are held to, made on first use. An Error if it cannot be made.
   const Reference& reference();
+  /// Makes this run the reference, unless it fails.
+  Finished run_reference(const KnobValues& knobs, const RunOptions& options);
 
   /// Runs and verifies one configuration.
   Sample measure(const KnobValues& knobs, const RunOptions& options = {});
@@ -51,9 +70,9 @@ class Bench {
 
  private:
   using Placeholders = std::map<std::string, std::string>;
-  Placeholders placeholders(const KnobValues& knobs) const;
-  Launch launch_for(const std::vector<std::string>& command, const Placeholders& values) const;
-  void run_steps(const Steps& steps, const char* kind, const Placeholders& values) const;
+  Placeholders placeholders(const KnobValues& knobs, const Build& build) const;
+  Launch launch_for(const std::vector<std::string>& command, const KnobValues& knobs, const Build& build) const;
+  void run_steps(const Steps& steps, const char* kind, const KnobValues& knobs, const Build& build) const;
   void take_fingerprints();
   void check_files_unchanged();
   /// Leaves the answer in the run folder.
@@ -64,6 +83,7 @@ class Bench {
   const Program& program_;
   const Config& config_;
   const ProblemSpec& problem_;
+  Build build_;
   std::filesystem::path scratch_;
   std::filesystem::path run_folder_;
   std::filesystem::path reference_folder_;

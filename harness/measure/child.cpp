@@ -29,16 +29,18 @@ Json receive(const fs::path& file) { return Json::from_msgpack(InputFile(file).t
 
 }  // namespace
 
-std::vector<std::string> prepare_child(const ChildRequest& request, const fs::path& folder) {
+std::vector<std::string> prepare_child(const ChildRequest& request, const fs::path& executable, const fs::path& folder) {
   fs::remove(folder / "reply");
   fs::remove(folder / "request");
   send(folder / "request", request);
-  return {Program::executable(), child_command, folder};
+  return {executable, child_command, folder};
 }
 
 void run_child(const Program& program, const fs::path& folder) {
-  const auto request = receive(folder / "request").get<ChildRequest>();
+  auto request = receive(folder / "request").get<ChildRequest>();
   const Workload& workload = program.workload(request.workload);
+  request.knobs = workload.knobs().complete(request.knobs);
+  for (const Option& option : workload.options()) request.arguments.options.emplace(option.name, option.default_value);
   const UsageMeter meter(UsageMeter::Of::this_process);
   const auto run_once = [&] {
     fs::remove(request.answer);

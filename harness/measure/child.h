@@ -1,6 +1,7 @@
 #pragma once
 
-// A workload's sample runs in a copy of this program. The two talk through files.
+// A workload's sample runs in a copy of this program, or in the gate in another build of it. The two
+// talk through files, whose fields may therefore be added to but never changed.
 
 #include <filesystem>
 #include <string>
@@ -27,13 +28,14 @@ struct Repetition {
 struct ChildRequest {
   std::string workload;
   Arguments arguments;
+  /// Those left out take the child's own defaults, as do options that it has and we have not.
   KnobValues knobs;
   std::filesystem::path answer;
   Repetition repetition;
 };
 
 /// Leaves the request in `folder`, and returns the command that carries it out.
-std::vector<std::string> prepare_child(const ChildRequest& request,
+std::vector<std::string> prepare_child(const ChildRequest& request, const std::filesystem::path& executable,
                                        const std::filesystem::path& folder);
 
 /// The child's side.

@@ -11,9 +11,11 @@
 
 #include "core/descriptor.h"
 #include "core/input_file.h"
+#include "core/progress.h"
 #include "core/text.h"
 #include "core/units.h"
 #include "harness/interrupt.h"
+#include "harness/store/folder.h"
 
 namespace skytune {
 namespace {
@@ -28,7 +30,7 @@ pid_t spawn(std::vector<std::string> command, const Launch& launch, int report_p
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
-  constexpr int fresh = O_WRONLY | O_CREAT | O_TRUNC;
+  constexpr int fresh = O_WRONLY | O_CREAT | O_TRUNC | O_APPEND;
   posix_spawn_file_actions_adddup2(&files, report_pipe, launch_report_descriptor);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, launch.stdout_file.c_str(), fresh, 0666);
@@ -49,10 +51,14 @@ pid_t spawn(std::vector<std::string> command, const Launch& launch, int report_p
   return child;
 }
 
+std::string tail_of(const fs::path& log) {
+  const InputFile file(log);
+  return file.text(file.size() - std::min<std::size_t>(file.size(), 8192));
+}
+
 /// The last line that is not indented, as the lines of a stack trace are.
 std::string telling_line(const fs::path& stderr_file) {
-  const InputFile file(stderr_file);
-  const std::string tail = file.text(file.size() - std::min<std::size_t>(file.size(), 8192));
+  const std::string tail = tail_of(stderr_file);
   std::string_view rest = tail;
   while (!(rest = trim(rest)).empty()) {
     const std::size_t start = rest.find_last_of("\r\n") + 1;
@@ -111,6 +117,24 @@ Finished run_process(const Program& program, const Launch& launch) {
   if (ended_itself && !finished.last_message.empty())
     finished.failure += ": " + finished.last_message;
   return finished;
+}
+
+std::string output_of(const Program& program, Launch launch) {
+  const ScratchFolder logs = ScratchFolder::temporary();
+  launch.stdout_file = logs.path() / "stdout";
+  launch.stderr_file = logs.path() / "stderr";
+  const Finished finished = run_process(program, launch);
+  if (!finished.failure.empty()) throw Error("{}", finished.failure);
+  return InputFile(launch.stdout_file).text();
+}
+
+void run_aloud_on_failure(const Program& program, Launch launch) {
+  const ScratchFolder logs = ScratchFolder::temporary();
+  launch.stdout_file = launch.stderr_file = logs.path() / "log";
+  const Finished finished = run_process(program, launch);
+  if (finished.failure.empty()) return;
+  if (const std::string tail = tail_of(launch.stderr_file); !tail.empty()) notice(trim(tail));
+  throw Error("{}", finished.failure);
 }
 
 fs::path find_executable(const std::string& name, const fs::path& folder) {

@@ -36,6 +36,12 @@ struct Finished {
 /// Runs it to its end, in a process group of its own. The group dies with it, and with us.
 Finished run_process(const Program& program, const Launch& launch);
 
+/// Its standard output. A failure is an Error.
+std::string output_of(const Program& program, Launch launch);
+
+/// For a build: silent if it works, and otherwise an Error, after the end of all that it printed.
+void run_aloud_on_failure(const Program& program, Launch launch);
+
 /// The file that running `name` from `folder` would start, or an empty path.
 std::filesystem::path find_executable(const std::string& name, const std::filesystem::path& folder);
 

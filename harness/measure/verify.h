@@ -26,6 +26,11 @@ struct Verification {
   Comparison of_output = Comparison::automatic;
   /// Relative. Applies to floats, never to integers.
   double tolerance = 0;
+
+  /// Messages on stdout are not a table, even when the answer is.
+  static Verification by(Comparison comparison) {
+    return {.of_stdout = comparison == Comparison::table ? Comparison::automatic : comparison, .of_output = comparison};
+  }
 };
 
 /// The first way in which the files differ, if they do.

@@ -9,7 +9,6 @@
 namespace skytune {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionCost, name, mostly_in, self, total)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FunctionChange, name, mostly_in, before, after)
 
 namespace {
 
@@ -71,10 +70,12 @@ StageShares::StageShares(const StageTime& stage, std::size_t threads)
       blocked_s(stage.busy_s - working_s),
       idle_s(std::max(stage.wall_s * static_cast<double>(threads) - stage.busy_s, 0.0)) {}
 
-void save_profiles(const std::vector<ProfileSet>& sets, const std::string& subject,
+void save_profiles(const std::vector<ProfileSet>& sets, const std::string& subject, const std::string& command_line,
                    const fs::path& folder) {
   fs::create_directories(folder / "stacks");
   Json document{{"format", 1},
+{"kind", "profile"},
+{"command_line", command_line},
                 {"subject", subject},
                 {"date", utc_now()},
                 {"machine", describe_machine()},
@@ -90,7 +91,7 @@ void save_profiles(const std::vector<ProfileSet>& sets, const std::string& subje
     }
     if (set.profiles.size() == 2)
       problem["difference"] =
-          largest_changes(set.profiles[1].cpu, set.profiles[0].cpu, functions_kept);
+          changes_json(largest_changes(set.profiles[1].cpu, set.profiles[0].cpu, functions_kept));
     document["problems"].push_back(problem);
   }
   replace_file(folder / "profile.json", to_text(document) + "\n");

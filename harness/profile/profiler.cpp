@@ -46,30 +46,6 @@ bool run_profiled(Bench& bench, RunOptions options, double expected_s, const cha
   return sample.outcome == Outcome::ok;
 }
 
-void profile_cpu(Bench& bench, double seconds, Profile& profile) {
-  const ScratchFolder files(bench.scratch() / "cpu");
-  const Stopwatch watch;
-  // A workload repeats inside its child. A command, or a cold run, has to be started many times.
-  for (int run = 0; run == 0 || (run < 100 && watch.seconds() < seconds); ++run) {
-    const RunOptions options{
-        .repetition = {.warm_up_below_s = seconds, .repeat_for_s = seconds},
-        .environment = {{"LD_PRELOAD", SKYTUNE_CPU_PROFILER},
-                        {"CPUPROFILE", fs::absolute(files.path() / std::to_string(run))},
-                        {"CPUPROFILE_FREQUENCY", "1000"}}};
-    if (!run_profiled(bench, options, seconds + profile.timing.usage.wall_s, "CPU", profile))
-      return;
-  }
-  for (const fs::directory_entry& file : fs::directory_iterator(files.path()))
-    add_cpu_profile(file, profile.cpu);
-  const double samples = total_of(profile.cpu);
-  profile.cpu_samples = static_cast<std::size_t>(samples);
-  for (auto& stack : profile.cpu) stack.second *= profile.timing.usage.cpu_s / samples;
-  if (samples == 0)
-    profile.notes.emplace_back(
-        "No CPU profile: the program is too brief, is statically linked, or does not end by "
-        "returning or calling exit");
-}
-
 void profile_heap(Bench& bench, const Program& program, Profile& profile) {
   const ScratchFolder files(bench.scratch() / "heap");
   RunOptions options{.repetition = Repetition::once(),
@@ -108,6 +84,28 @@ std::size_t threads_of(const Config& config, const KnobValues& knobs) {
 
 }  // namespace
 
+void profile_cpu(Bench& bench, RunOptions options, double seconds, Profile& profile) {
+  const ScratchFolder files(bench.scratch() / "cpu");
+  options.repetition = {.warm_up_below_s = seconds, .repeat_for_s = seconds};
+  options.environment.insert({{"LD_PRELOAD", SKYTUNE_CPU_PROFILER}, {"CPUPROFILE_FREQUENCY", "1000"}});
+  const Stopwatch watch;
+  // A workload repeats inside its child. A command, or a cold run, has to be started many times.
+  for (int run = 0; run == 0 || (run < 100 && watch.seconds() < seconds); ++run) {
+    options.environment["CPUPROFILE"] = fs::absolute(files.path() / std::to_string(run));
+    if (!run_profiled(bench, options, seconds + profile.timing.usage.wall_s, "CPU", profile))
+      return;
+  }
+  for (const fs::directory_entry& file : fs::directory_iterator(files.path()))
+    add_cpu_profile(file, profile.cpu);
+  const double samples = total_of(profile.cpu);
+  profile.cpu_samples = static_cast<std::size_t>(samples);
+  for (auto& stack : profile.cpu) stack.second *= profile.timing.usage.cpu_s / samples;
+  if (samples == 0)
+    profile.notes.emplace_back(
+        "No CPU profile: the program is too brief, is statically linked, or does not end by "
+        "returning or calling exit");
+}
+
 ProfileSet profile_problem(const Program& program, const Config& config, Bench& bench,
                            const std::vector<KnobValues>& configs, double seconds) {
   ProgressBar::show("timing", 0);
@@ -131,7 +129,7 @@ ProfileSet profile_problem(const Program& program, const Config& config, Bench& 
                       static_cast<double>(i + 1) / static_cast<double>(configs.size() + 1));
     Profile& profile = set.profiles.emplace_back(
         timings[i], std::max<std::size_t>(threads_of(config, configs[i]), 1));
-    profile_cpu(bench, seconds, profile);
+    profile_cpu(bench, {}, seconds, profile);
     profile_heap(bench, program, profile);
   }
   return set;

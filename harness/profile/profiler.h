@@ -36,6 +36,9 @@ struct ProfileSet {
 
 inline constexpr double usual_profile_s = 2;
 
+/// Fills in the CPU stacks of `profile`, whose knobs and times must be there already.
+void profile_cpu(Bench& bench, RunOptions options, double seconds, Profile& profile);
+
 /// Profiles run in children of their own, under a timeout, and never in a timed run.
 /// Each CPU profile covers about `seconds` of work.
 ProfileSet profile_problem(const Program& program, const Config& config, Bench& bench,

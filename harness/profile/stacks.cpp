@@ -7,14 +7,10 @@
 #include "core/text.h"
 
 namespace skytune {
-namespace {
 
-void erase_all(std::string& text, std::string_view part) {
-  for (std::size_t at = text.find(part); at != std::string::npos; at = text.find(part, at))
-    text.erase(at, part.size());
+std::string function_label(const std::string& name, const std::string& mostly_in) {
+  return mostly_in.empty() ? name : fmt::format("{} (mostly {})", name, mostly_in);
 }
-
-}  // namespace
 
 double total_of(const Stacks& stacks) {
   double total = 0;
@@ -80,8 +76,7 @@ std::string folded(const Stacks& stacks, double scale) {
 }
 
 std::string short_function_name(const std::string& demangled) {
-  std::string name = demangled;
-  erase_all(name, "(anonymous namespace)::");
+  std::string name = replaced(demangled, "(anonymous namespace)::", "");
   // A lambda is inlined into std::function's caller, whose second template argument names it.
   if (const std::size_t end = name.rfind(">::_M_invoke");
       name.starts_with("std::_Function_handler<") && end != std::string::npos) {
@@ -107,12 +102,12 @@ std::string short_function_name(const std::string& demangled) {
       kept += name[i];
     }
   }
-  for (const char* noise : {" const", " &&", " &", " volatile"}) erase_all(kept, noise);
+  for (const char* noise : {" const", " &&", " &", " volatile"}) kept = replaced(kept, noise, "");
   kept = trim(kept);
   // What is left of a return type comes before the last space.
   const std::size_t space = kept.rfind(' ', kept.find("operator "));
   kept.erase(0, space == std::string::npos ? 0 : space + 1);
-  erase_all(kept, "::operator()");
+  kept = replaced(kept, "::operator()", "");
   std::ranges::replace(kept, ';', ':');
   return kept.empty() ? demangled : kept;
 }

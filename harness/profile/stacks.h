@@ -24,6 +24,8 @@ struct FunctionCost {
   double total = 0;
 };
 
+std::string function_label(const std::string& name, const std::string& mostly_in);
+
 double total_of(const Stacks& stacks);
 
 /// The `most` functions with the largest `self`, largest first.

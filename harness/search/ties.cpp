@@ -18,7 +18,8 @@ void keep_cheapest(std::vector<std::size_t>& configs, double slack, const Cost& 
 }  // namespace
 
 bool is_tied(const Fit& fit, std::size_t config, std::size_t fastest) {
-  return fit.gap(config, fastest) <= 0.01 || fit.gap(config, fastest, -z95) <= 0;
+  // Wider than 95%, since the fastest of several equals is the luckiest of them.
+  return fit.gap(config, fastest) <= 0.01 || fit.gap(config, fastest, -2.6) <= 0;
 }
 
 std::size_t preferred(const Ledger& ledger, std::vector<std::size_t> configs) {

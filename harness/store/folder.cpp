@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::array output_names{"results.db", "results.db-journal", "summary.json", "report.html",
-                                  "profile.json"};
+                                  "profile.json", "history.json", "check.json", "junit.xml", "summary.md"};
 constexpr const char* lock_name = ".skytune-lock";
 
 }  // namespace
@@ -48,7 +48,7 @@ ResultsFolder::ResultsFolder(fs::path path) : path_(std::move(path)) {
   // A holder unlinks the file as it leaves, and a lock on an unlinked file keeps no one out.
   struct stat status{};
   if (!locked || fstat(lock_.get(), &status) != 0 || status.st_nlink == 0) {
-    throw Error("{}: another sweep is using this folder", path_.string());
+    throw Error("{}: another run is using this folder", path_.string());
   }
   scratch_.emplace(path_ / ".skytune-scratch");
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/ranges.h>
 
-#include "core/input_file.h"
 #include "harness/json.h"
 #include "harness/store/sqlite.h"
 
@@ -15,8 +14,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProblemResults, name, problem_class, input_by
 
 namespace {
 
-/// "SKYT", in the header field that SQLite keeps for this.
-constexpr std::size_t application_id = 0x534b5954;
+const Database::Format results_format{.application_id = 0x534b5954, .version = 1, .holds = "results"};  // "SKYT"
 
 std::string sample_columns() {
   return fmt::format(
@@ -25,16 +23,7 @@ std::string sample_columns() {
       fmt::join(counter_names, ", "));
 }
 
-std::size_t single_count(Database& database, const std::string& sql,
-                         const std::vector<Database::Value>& parameters = {}) {
-  std::size_t count = 0;
-  database.run(sql, parameters, [&](Database::Row row) { count = row.count(); });
-  return count;
-}
-
 void create_tables(Database& database) {
-  database.run(fmt::format("PRAGMA application_id = {}", application_id));
-  database.run(fmt::format("PRAGMA user_version = {}", ResultsFile::format));
   database.run("CREATE TABLE sweep (facts TEXT)");
   database.run(
       "CREATE TABLE problems (id INTEGER PRIMARY KEY, facts TEXT, defaults TEXT, baseline TEXT)");
@@ -43,17 +32,6 @@ void create_tables(Database& database) {
   database.run(fmt::format("CREATE TABLE samples (id INTEGER PRIMARY KEY, {})", sample_columns()));
   database.run(
       "CREATE TABLE stages (sample INTEGER, name TEXT, wall_s REAL, cpu_s REAL, busy_s REAL)");
-}
-
-void check_format(Database& database) {
-  if (single_count(database, "PRAGMA application_id") != application_id) {
-    throw Error("{}: is not a file of skytune's results", database.file().string());
-  }
-  const std::size_t version = single_count(database, "PRAGMA user_version");
-  if (version != ResultsFile::format) {
-    throw Error("{}: has format {}, and this skytune reads format {}; upgrade skytune",
-                database.file().string(), version, ResultsFile::format);
-  }
 }
 
 void read_samples(Database& database, Results& results) {
@@ -138,11 +116,8 @@ void insert_sample(Database& database, std::size_t problem, const Sample& sample
 }  // namespace
 
 Results ResultsFile::read(const std::filesystem::path& file) {
-  {
-    const InputFile explains_a_missing_file(file);
-  }
   Database database(file, false);
-  check_format(database);
+  database.check_format(results_format);
   try {
     database.run("BEGIN");  // One snapshot, even while a sweep is adding to it.
     return read_tables(database);
@@ -157,8 +132,7 @@ ResultsFile::ResultsFile(const std::filesystem::path& file, const Results& resul
     : database_(std::make_unique<Database>(file, true)) {
   Database& database = *database_;
   database.transact([&] {
-    if (single_count(database, "SELECT count(*) FROM sqlite_master") == 0) create_tables(database);
-    check_format(database);
+    if (database.claim_if_empty(results_format)) create_tables(database);
     database.run("DELETE FROM sweep");
     database.run("INSERT INTO sweep VALUES (?)", {to_text(results)});
     for (std::size_t id = 0; id < results.problems.size(); ++id) {
@@ -167,10 +141,8 @@ ResultsFile::ResultsFile(const std::filesystem::path& file, const Results& resul
       database.run(
           "INSERT OR REPLACE INTO problems VALUES (?, ?, ?, ?)",
           {id, to_text(problem), to_text(problem.ledger.defaults, -1), to_text(baseline, -1)});
-      stored_.push_back({.configs = single_count(
-                             database, "SELECT count(*) FROM configs WHERE problem = ?", {id}),
-                         .samples = single_count(
-                             database, "SELECT count(*) FROM samples WHERE problem = ?", {id})});
+      stored_.push_back({.configs = database.count("SELECT count(*) FROM configs WHERE problem = ?", {id}),
+                         .samples = database.count("SELECT count(*) FROM samples WHERE problem = ?", {id})});
     }
     add_new_rows(results);
   });

@@ -12,8 +12,6 @@ class Database;
 /// results.db. A damaged file, or one of a newer format, is an Error and is left as it is.
 class ResultsFile {
  public:
-  static constexpr int format = 1;
-
   static Results read(const std::filesystem::path& file);
 
   /// Opens the file or creates it, and makes it hold `results`, whose samples must begin with

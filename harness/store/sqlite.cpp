@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/error.h"
+#include "core/input_file.h"
 
 namespace skytune {
 
@@ -24,6 +25,7 @@ std::string Database::Row::text() {
 }
 
 Database::Database(std::filesystem::path file, bool writable) : file_(std::move(file)) {
+  if (!writable) const InputFile explains_a_missing_file(file_);
   sqlite3* opened = nullptr;
   // Even a reader asks to write, so that it can roll back what a killed writer left half done.
   const int status =
@@ -62,6 +64,30 @@ void Database::run(const std::string& sql, const std::vector<Value>& parameters,
     if (each_row) each_row(Row(statement));
   }
   check(status);
+}
+
+std::size_t Database::count(const std::string& sql, const std::vector<Value>& parameters) {
+  std::size_t answer = 0;
+  run(sql, parameters, [&](Row row) { answer = row.count(); });
+  return answer;
+}
+
+void Database::check_format(const Format& format) {
+  if (count("PRAGMA application_id") != format.application_id)
+    throw Error("{}: is not a file of skytune's {}", file_.string(), format.holds);
+  if (const std::size_t version = count("PRAGMA user_version"); version != format.version) {
+    throw Error("{}: has format {}, and this skytune reads format {}; upgrade skytune", file_.string(), version, format.version);
+  }
+}
+
+bool Database::claim_if_empty(const Format& format) {
+  if (count("SELECT count(*) FROM sqlite_master") > 0) {
+    check_format(format);
+    return false;
+  }
+  run(fmt::format("PRAGMA application_id = {}", format.application_id));
+  run(fmt::format("PRAGMA user_version = {}", format.version));
+  return true;
 }
 
 void Database::transact(const std::function<void()>& changes) {

@@ -33,12 +33,26 @@ class Database {
     int column_ = 0;
   };
 
+  /// What a file holds, as its header records it.
+  struct Format {
+    std::size_t application_id;
+    std::size_t version;
+    const char* holds;
+  };
+
   Database(std::filesystem::path file, bool writable);
+
+  /// An Error if the file holds something else, or is newer.
+  void check_format(const Format& format);
+  /// Marks an empty file as of this format and returns true. Checks any other.
+  bool claim_if_empty(const Format& format);
 
   const std::filesystem::path& file() const { return file_; }
   /// Runs one statement.
   void run(const std::string& sql, const std::vector<Value>& parameters = {},
            const std::function<void(Row)>& each_row = {});
+  /// Runs a statement whose answer is one whole number.
+  std::size_t count(const std::string& sql, const std::vector<Value>& parameters = {});
   /// All of `changes` takes effect, or none.
   void transact(const std::function<void()>& changes);
   std::size_t last_row_id() const;

@@ -63,6 +63,7 @@ std::string headline(const Verdict& verdict) {
 std::string summary_json(const Results& results, const std::vector<Verdict>& verdicts) {
   const std::optional<KnobValues> best = best_on_all(verdicts);
   Json summary{{"format", 1},
+{"kind", "sweep"},
                {"best", best ? typed_knobs(*best) : Json()},
                {"workload", results.workload},
                {"command", results.command},

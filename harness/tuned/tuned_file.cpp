@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <sstream>
 
 #include "core/output_file.h"
@@ -134,12 +133,8 @@ std::string knob_signature(const Program& program, const Workload& workload) {
 }
 
 fs::path usual_tuned_file(const Program& program) {
-  const fs::path tail = fs::path(program.name) / "tuned.toml";
-  // The XDG specification says to ignore a relative path.
-  if (const char* folder = std::getenv("XDG_CONFIG_HOME"); folder != nullptr && *folder == '/')
-    return folder / tail;
-  const char* const home = std::getenv("HOME");
-  return home != nullptr && *home != '\0' ? fs::path(home) / ".config" / tail : fs::path();
+  const fs::path folder = program.user_folder("XDG_CONFIG_HOME", ".config");
+  return folder.empty() ? folder : folder / "tuned.toml";
 }
 
 TunedEntries read_tuned_file(const fs::path& file) {

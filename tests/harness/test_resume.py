@@ -56,7 +56,7 @@ def test_a_killed_sweep_loses_only_the_sample_in_flight(number):
 def test_a_second_sweep_into_a_folder_in_use_is_refused():
     process = start_and_stall()
     try:
-        assert "another sweep is using this folder" in refusal(*SWEEP, "--overwrite")
+        assert "another run is using this folder" in refusal(*SWEEP, "--overwrite")
     finally:
         process.kill()
         process.wait()
