@@ -38,6 +38,7 @@ dependencies:
   - scipy
   - selenium
   # Linters
+  - actionlint
   - clang=22
   - clang-tools=22
   - mypy

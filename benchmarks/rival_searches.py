@@ -71,11 +71,15 @@ def tpe(replay: Replay, start: Config, repeats: int) -> Trace:
     for name, value in frozenset().union(*replay.recording):
         values[name].add(value)
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    study = optuna.create_study(sampler=optuna.samplers.TPESampler(seed=replay.random.randrange(2**31)))
+    study = optuna.create_study(
+        sampler=optuna.samplers.TPESampler(seed=replay.random.randrange(2**31))
+    )
     study.enqueue_trial(dict(start))
     while True:
         trial = study.ask()
-        asked = {(name, trial.suggest_categorical(name, sorted(values[name]))) for name in sorted(values)}
+        asked = {
+            (name, trial.suggest_categorical(name, sorted(values[name]))) for name in sorted(values)
+        }
         # The recorded configuration lacks the knobs that are inactive in it.
         config = next(known for known in replay.recording if known <= asked)
         study.tell(trial, replay.measure(config, repeats))

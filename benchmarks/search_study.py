@@ -22,6 +22,8 @@ HERE = Path(__file__).resolve().parent
 BIN = HERE.parent / "build" / "bin"
 SPACE = HERE / "search-space.toml"
 RELIABILITY = 0.95
+# Samples of each leader that no search sees.
+TRUTH_ROUNDS = 60
 
 
 def as_config(knobs: dict[str, object]) -> Config:
@@ -46,21 +48,32 @@ def read_recording(folder: Path) -> Recording:
     return recording
 
 
-def good_configs(folder: Path, grid_summary: Any) -> set[Config]:
-    """Those within 3% of the best's 95% interval, on deep samples that no search sees."""
-    rounds = 60
+def sweep_leaders(folder: Path, grid_summary: Any, rounds: int) -> Any:
+    """Every combination of the values that the grid's best eight have."""
     leaders: dict[str, set[str]] = defaultdict(set)
     for row in grid_summary["configs"][:8]:
         for name, value in row["knobs"].items():
             leaders[name].add(str(value))
     sets = [f"--set={name}={','.join(sorted(values))}" for name, values in leaders.items()]
-    deep = sweep(folder, "--search", "grid", "--rounds", str(rounds), *sets)
-    best = min(row["ratio"]["value"] for row in deep["configs"])
-    limit = 1.03 * best * math.exp(1.96 * deep["problems"][0]["noise"] / math.sqrt(rounds))
-    return {as_config(row["knobs"]) for row in deep["configs"] if row["ratio"]["value"] <= limit}
+    return sweep(folder, "--search", "grid", "--rounds", str(rounds), *sets)
 
 
-def time_needed(search: Search, recording: Recording, start: Config, repeats: int, good: set[Config], seeds: int, limit_s: float) -> float:
+def good_configs(truth: Any) -> set[Config]:
+    """Those within 3% of the best's 95% interval."""
+    best = min(row["ratio"]["value"] for row in truth["configs"])
+    limit = 1.03 * best * math.exp(1.96 * truth["problems"][0]["noise"] / math.sqrt(TRUTH_ROUNDS))
+    return {as_config(row["knobs"]) for row in truth["configs"] if row["ratio"]["value"] <= limit}
+
+
+def time_needed(
+    search: Search,
+    recording: Recording,
+    start: Config,
+    repeats: int,
+    good: set[Config],
+    seeds: int,
+    limit_s: float,
+) -> float:
     """The least budget at which enough seeds would pick a good configuration, or infinity."""
     events = []
     for seed in range(seeds):
@@ -76,37 +89,60 @@ def time_needed(search: Search, recording: Recording, start: Config, repeats: in
     return math.inf
 
 
-def compare(folder: Path, recording: Recording, good: set[Config], start: str) -> None:
-    command = [str(BIN / "skytune-replay"), str(SPACE), str(folder), "200", start]
-    races = json.loads(subprocess.check_output(command))
+def replay_race(folder: Path, good: set[Config], start: str) -> tuple[float, Config]:
+    """Its mean time, and the configuration that it starts from."""
+    command = [BIN / "skytune-replay", SPACE, "200", start, folder / "grid", folder / "leaders"]
+    races = json.loads(subprocess.check_output([str(word) for word in command]))
     race_s = statistics.mean(race["total_s"] for race in races)
     found = sum(as_config(race["winner"]) in good for race in races)
-    print(f"\nStarting from the {start} configuration")
-    print(f"  race           {race_s:7.1f} s, and good in {found} of {len(races)} seeds")
+    print(f"race from the {start} configuration: {race_s:.1f} s, good in {found} of {len(races)} seeds")
+    return race_s, as_config(races[0]["start"])
 
-    first = as_config(races[0]["start"])
+
+def compare(folder: Path, good: set[Config]) -> None:
+    # The default is good already, so only a start from the plainest says anything about a search.
+    replay_race(folder, good, "default")
+    race_s, first = replay_race(folder, good, "plainest")
+    recording = read_recording(folder / "grid") | read_recording(folder / "leaders")
     rivals: list[tuple[str, Search, list[int], int, float]] = [
         ("grid", grid, [1], 200, 200 * race_s),
         ("random search", random_search, [1, 3, 5], 200, 30 * race_s),
         ("Optuna's TPE", tpe, [1, 3], 40, 4 * race_s),
     ]
     for name, search, repeats, seeds, limit_s in rivals:
-        needed_s = min(time_needed(search, recording, first, k, good, seeds, limit_s) for k in repeats)
+        needed_s = min(
+            time_needed(search, recording, first, k, good, seeds, limit_s) for k in repeats
+        )
         shown_s, sign = min(needed_s, limit_s), " " if needed_s < limit_s else ">"
         print(f"  {name:14}{sign}{shown_s:6.1f} s, {sign}{shown_s / race_s:.1f} times the race's")
 
 
 def main(folder: Path) -> None:
-    good = good_configs(folder / "deep", sweep(folder / "grid", "--search", "grid", "--rounds", "8"))
-    recording = read_recording(folder / "grid")
-    print(f"{len(good)} of {len(recording)} configurations are good")
-    for start in ("default", "plainest"):
-        compare(folder / "grid", recording, good, start)
+    # A few samples cannot stand for a leader, whose rivals are within the noise of it.
+    grid_summary = sweep(folder / "grid", "--search", "grid", "--rounds", "6")
+    sweep_leaders(folder / "leaders", grid_summary, 40)
+    good = good_configs(sweep_leaders(folder / "truth", grid_summary, TRUTH_ROUNDS))
+    print(f"{len(good)} of {len(grid_summary['configs'])} configurations are good")
+    compare(folder, good)
 
+    start = folder / "plainest.toml"
+    write_plainest_defaults(start)
     live = [folder / f"live-{seed}" for seed in range(20)]
-    found = sum(as_config(sweep(each, "--seed", str(seed))["best"]) in good for seed, each in enumerate(live))
+    winners = [sweep(each, "--seed", str(seed), "--tuned", str(start))["best"] for seed, each in enumerate(live)]
+    found = sum(as_config(winner) in good for winner in winners)
     spent_s = statistics.mean(seconds_spent(each) for each in live)
-    print(f"\nLive races: {spent_s:.1f} s, and good in {found} of {len(live)}")
+    print(f"live races from the plainest: {spent_s:.1f} s, good in {found} of {len(live)}")
+
+
+def write_plainest_defaults(file: Path) -> None:
+    """Tuned defaults that make a live race start where the replays do."""
+    if file.exists():
+        return
+    adopting = [BIN / "skytune", "tune", "--from", file.parent / "truth", "--tuned", file]
+    subprocess.run([str(word) for word in adopting], check=True, stdout=subprocess.DEVNULL)
+    knobs = json.loads((file.parent / "truth" / "summary.json").read_text())["problems"][0]["reference"]
+    lines = "".join(f"{name} = {json.dumps(value)}\n" for name, value in knobs.items())
+    file.write_text(file.read_text().partition("[entry.knobs]")[0] + "[entry.knobs]\n" + lines)
 
 
 def seconds_spent(folder: Path) -> float:

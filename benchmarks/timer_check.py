@@ -20,14 +20,29 @@ def main() -> None:
         (folder / "c.toml").write_text('command = ["/bin/true"]')
         for _ in range(5):
             for command in (
-                [str(SKYTUNE), "sweep", "c.toml", "-o", "out", "--overwrite", "--search=grid", "--rounds=100"],
+                [
+                    str(SKYTUNE),
+                    "sweep",
+                    "c.toml",
+                    "-o",
+                    "out",
+                    "--overwrite",
+                    "--search=grid",
+                    "--rounds=100",
+                ],
                 ["hyperfine", "-N", "--runs=100", "--export-json=theirs.json", "/bin/true"],
             ):
                 environment = os.environ | {"SKYTUNE_PYTHON": "true"}
-                subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
-            ours.append(json.loads((folder / "out/summary.json").read_text())["configs"][0]["median_s"])
+                subprocess.run(
+                    command, cwd=folder, env=environment, check=True, capture_output=True
+                )
+            ours.append(
+                json.loads((folder / "out/summary.json").read_text())["configs"][0]["median_s"]
+            )
             theirs.append(json.loads((folder / "theirs.json").read_text())["results"][0]["median"])
-    print(f"skytune {1e3 * statistics.median(ours):.2f} ms, hyperfine {1e3 * statistics.median(theirs):.2f} ms")
+    print(
+        f"skytune {1e3 * statistics.median(ours):.2f} ms, hyperfine {1e3 * statistics.median(theirs):.2f} ms"
+    )
 
 
 if __name__ == "__main__":

@@ -40,7 +40,8 @@ void print_difference(const Profile& profile, const Profile& other) {
   for (const FunctionChange& change : largest_changes(other.cpu, profile.cpu, 10)) {
     const double gap = change.after - change.before;
     table.add({format_duration(change.before), format_duration(change.after),
-               (gap < 0 ? "-" : "+") + format_duration(std::abs(gap)), function_label(change.name, change.mostly_in)});
+               (gap < 0 ? "-" : "+") + format_duration(std::abs(gap)),
+               function_label(change.name, change.mostly_in)});
   }
   fmt::print("\nCPU time per run, versus {} ({}):\n", printable(label_of(other.timing.knobs)),
              format_duration(other.timing.usage.wall_s));

@@ -86,7 +86,7 @@ void print_tally(const Verdict& verdict, const ProblemResults& problem, bool ver
 
 ExitStatus present_sweep(const Results& results, const std::filesystem::path& folder) {
   const std::vector<Verdict> verdicts = results.verdicts();
-  replace_file(folder / "summary.json", summary_json(results, verdicts));
+  replace_file(folder / "summary.json", summary_json(results, verdicts, folder));
   bool any_wrong = false;
   bool all_won = true;
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
@@ -97,6 +97,8 @@ ExitStatus present_sweep(const Results& results, const std::filesystem::path& fo
     print_faults(verdicts[i]);
     print_tally(verdicts[i], problem, results.verified);
     fmt::print("{}\n", printable(headline(verdicts[i])));
+    for (const WayToApply& way : ways_to_apply(results, verdicts[i], folder))
+      fmt::print("{}: {}\n", way.how, printable(way.line));
     any_wrong = any_wrong ||
                 std::ranges::count(verdicts[i].standings, Status::wrong, &Standing::status) > 0;
     all_won = all_won && verdicts[i].winner() != nullptr;

@@ -14,15 +14,6 @@
 namespace skytune {
 namespace {
 
-std::string shell_quoted(const std::string& word) {
-  const auto is_plain = [](unsigned char c) {
-    return std::isalnum(c) != 0 ||
-           std::string_view("_-./=,:+%@").find(static_cast<char>(c)) != std::string_view::npos;
-  };
-  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
-  return "'" + replaced(word, "'", R"('\'')") + "'";
-}
-
 void declare(CLI::App& parser, const Command& command, Invocation& invocation) {
   if (!command.example.empty()) parser.footer("Example:\n  " + command.example);
   if (!command.inputs.value_name.empty()) {
@@ -106,7 +97,9 @@ ExitStatus dispatch(const std::vector<std::string>& words, const Program& progra
 
 int run_program(int count, char** arguments, const Program& program,
                 std::vector<Command> commands) {
-  for (const auto make : {knobs_command, sweep_command, merge_command, tune_command, profile_command, check_command, calibrate_command, history_command, report_command}) {
+  for (const auto make :
+       {knobs_command, sweep_command, merge_command, tune_command, profile_command, check_command,
+        calibrate_command, history_command, report_command}) {
     commands.push_back(make(program));
   }
   std::string message;

@@ -9,7 +9,7 @@ install(EXPORT skytune-targets NAMESPACE skytune:: DESTINATION lib/cmake/skytune
 
 # The program finds these from its own place, so their folders are fixed.
 install(TARGETS skytune DESTINATION bin)
-install(TARGETS skytune-launch skytune-busy DESTINATION libexec)
+install(TARGETS skytune-launch skytune-busy skytune-exec-guard DESTINATION libexec)
 install(DIRECTORY configs DESTINATION share/skytune)
 install(DIRECTORY reports/ DESTINATION share/skytune/python PATTERN __pycache__ EXCLUDE)
 

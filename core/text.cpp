@@ -59,13 +59,23 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+  for (std::size_t at = text.find(from); at != std::string::npos;
+       at = text.find(from, at + to.size()))
     text.replace(at, from.size(), to);
   return text;
 }
 
 std::string printable(std::string_view text) {
   return converted(text, [](int letter) { return std::iscntrl(letter) != 0 ? ' ' : letter; });
+}
+
+std::string shell_quoted(const std::string& word) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_-./=,:+%@").find(static_cast<char>(c)) != std::string_view::npos;
+  };
+  if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
+  return "'" + replaced(word, "'", R"('\'')") + "'";
 }
 
 std::optional<double> to_number(std::string_view text) {

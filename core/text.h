@@ -22,6 +22,8 @@ std::string join(std::span<const std::string> pieces, std::string_view separator
 std::string replaced(std::string text, std::string_view from, std::string_view to);
 /// With control characters replaced, so that a program's message cannot drive the terminal.
 std::string printable(std::string_view text);
+/// As one word of a POSIX shell's command line.
+std::string shell_quoted(const std::string& word);
 
 /// The number that the whole text spells, if it spells one.
 std::optional<double> to_number(std::string_view text);

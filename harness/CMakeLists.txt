@@ -31,6 +31,7 @@ add_library(skytune_harness
   history/series.cpp
   history/steps.cpp
   interrupt.cpp
+  json.cpp
   machine.cpp
   measure/bench.cpp
   measure/child.cpp
@@ -82,6 +83,9 @@ skytune_optimise_for_build_time(skytune_harness)
 add_executable(skytune-launch measure/launcher.cpp measure/usage.cpp)
 target_include_directories(skytune-launch PRIVATE "${PROJECT_SOURCE_DIR}")
 add_executable(skytune-busy gate/busy.cpp)
-set_target_properties(skytune-launch skytune-busy PROPERTIES
+add_library(skytune-exec-guard MODULE profile/exec_guard.cpp)
+target_link_libraries(skytune-exec-guard PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(skytune-launch skytune-busy skytune-exec-guard PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec"
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec")
-add_dependencies(skytune_harness skytune-launch skytune-busy)
+add_dependencies(skytune_harness skytune-launch skytune-busy skytune-exec-guard)

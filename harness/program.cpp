@@ -20,7 +20,8 @@ fs::path Program::installed(const fs::path& relative) const {
 
 fs::path Program::user_folder(const char* variable, const char* in_home) const {
   // The XDG specification says to ignore a relative path.
-  if (const char* folder = std::getenv(variable); folder != nullptr && *folder == '/') return fs::path(folder) / name;
+  if (const char* folder = std::getenv(variable); folder != nullptr && *folder == '/')
+    return fs::path(folder) / name;
   const char* const home = std::getenv("HOME");
   return home != nullptr && *home != '\0' ? fs::path(home) / in_home / name : fs::path();
 }

@@ -48,6 +48,7 @@ Results describe(const Program& program, const Config& config, const SweepOption
   const Workload* const workload = config.workload;
   Results results{.workload = workload != nullptr ? workload->name() : "",
                   .command = config.command,
+                  .environment = config.environment,
                   .program = fmt::format("{} {}", program.name, program.version),
                   .knob_signature = workload != nullptr ? knob_signature(program, *workload) : "",
                   .command_line = options.command_line,

@@ -6,6 +6,7 @@ add_executable(skytune_tests
   core/parallel_test.cpp
   core/units_test.cpp
   harness/config_test.cpp
+  harness/gate_test.cpp
   harness/profile_test.cpp
   harness/search_test.cpp
   harness/verify_test.cpp
@@ -27,5 +28,8 @@ gtest_discover_tests(skytune_tests DISCOVERY_MODE PRE_TEST)
 # Programs that the Python tests run.
 add_executable(planted support/planted.cpp)
 target_link_libraries(planted PRIVATE skytune_commands skytune_jobs)
+find_package(benchmark REQUIRED)
+add_executable(planted_benchmarks support/planted_benchmarks.cpp)
+target_link_libraries(planted_benchmarks PRIVATE benchmark::benchmark)
 add_executable(print_cells kernels/print_cells.cpp)
 target_link_libraries(print_cells PRIVATE skytune_kernels)

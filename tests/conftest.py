@@ -18,6 +18,7 @@ def _private_folder(tmp_path, tmp_path_factory, monkeypatch):
     """Each test has its own working folder, and never sees the user's tuned defaults."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
 
 
 @pytest.fixture

@@ -28,18 +28,19 @@ void import_results(const Invocation& invocation, const std::string& history) {
   std::vector<HistoryPoint> points;
   for (const std::string& source : invocation.lists.at("import")) {
     const BenchmarkFile file = read_benchmark_file(source);
-    const Commit commit = Commit::find(invocation.program, ".", invocation.text("commit"),
-                                       time_of(file.date));
+    const Commit commit =
+        Commit::find(invocation.program, ".", invocation.text("commit"), time_of(file.date));
     for (const BenchmarkRun& run : file.runs) {
       if (!run.problem.empty()) {
         notice(printable(fmt::format("{}: {} is left out: {}", source, run.name, run.problem)));
         continue;
       }
-      points.push_back({.commit = commit,
-                        .machine = invocation.has("machine") ? invocation.text("machine") : machine_key(),
-                        .name = run.name,
-                        .metric = "time",
-                        .value = run.seconds});
+      points.push_back(
+          {.commit = commit,
+           .machine = invocation.has("machine") ? invocation.text("machine") : machine_key(),
+           .name = run.name,
+           .metric = "time",
+           .value = run.seconds});
     }
   }
   append_to_history(history, points);
@@ -58,9 +59,11 @@ void print_steps(const std::vector<Series>& all) {
       commits = std::max(commits, series->points.size());
       steps += series->steps.size();
       for (const Step& step : series->steps)
-        table.add({series->name, series->metric, format_change(step.ratio), step.range(), step.evidence_in_words()});
+        table.add({series->name, series->metric, format_change(step.ratio), step.range(),
+                   step.evidence_in_words()});
     }
-    fmt::print("{}: {} in {} series over {}\n", printable(machine), counted(steps, "step"), list.size(), counted(commits, "commit"));
+    fmt::print("{}: {} in {} series over {}\n", printable(machine), counted(steps, "step"),
+               list.size(), counted(commits, "commit"));
     if (steps > 0) table.print();
   }
 }
@@ -88,10 +91,16 @@ Command history_command(const Program& program) {
           .summary = "List the steps in a history file, or import Google Benchmark's JSON into it",
           .example = program.name + " history history.db --import results.json --commit v1.2",
           .inputs = {.value_name = "FILE", .help = "As check --history keeps it", .required = true},
-          .options = {{.name = "commit", .value_name = "REF", .help = "What the imported results are of; by default HEAD"},
-                      {.name = "machine", .value_name = "NAME", .help = "Where they were measured; by default this machine"},
+          .options = {{.name = "commit",
+                       .value_name = "REF",
+                       .help = "What the imported results are of; by default HEAD"},
+                      {.name = "machine",
+                       .value_name = "NAME",
+                       .help = "Where they were measured; by default this machine"},
                       {.name = "json", .help = "Print every series as JSON"}},
-          .lists = {{.name = "import", .value_name = "JSON", .help = "A file that --benchmark_out wrote"}},
+          .lists = {{.name = "import",
+                     .value_name = "JSON",
+                     .help = "A file that --benchmark_out wrote"}},
           .run = run};
 }
 

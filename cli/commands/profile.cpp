@@ -55,7 +55,7 @@ ExitStatus run(const Invocation& invocation) {
     for (KnobValues& knobs : configs) {
       if (config.workload != nullptr) knobs = config.workload->knobs().active(knobs);
     }
-    sets.push_back(profile_problem(program, config, bench, configs, seconds));
+    sets.push_back(profile_problem(config, bench, configs, seconds));
   }
   save_profiles(sets, config.subject(), invocation.command_line, folder.path());
   present_profiles(sets);

@@ -77,7 +77,7 @@ std::vector<ProfileSet> profile_winners(const Program& program, const Config& co
     for (KnobValues& knobs : configs) knobs.insert(defaults.begin(), defaults.end());
     const ScratchFolder scratch(folder.scratch() / std::to_string(i));
     Bench bench(program, config, config.problems[i], scratch.path());
-    sets.push_back(profile_problem(program, config, bench, configs, usual_profile_s));
+    sets.push_back(profile_problem(config, bench, configs, usual_profile_s));
   }
   return sets;
 }

@@ -22,7 +22,7 @@ fs::path locate(const Program& program, const std::string& name) {
   std::error_code none_installed;
   for (const auto& file :
        fs::directory_iterator(program.installed("share/skytune/configs"), none_installed)) {
-    shipped.emplace_back(file.path().stem(), file.path());
+    if (file.is_regular_file()) shipped.emplace_back(file.path().stem(), file.path());
   }
   std::ranges::sort(shipped);
   return choose("config", name, shipped);
@@ -148,8 +148,9 @@ Verification read_verification(const TomlEntry& root) {
 }
 
 void check_keys(const TomlEntry& root, std::vector<std::string> keys) {
-  keys.insert(keys.begin(), {"workload", "command", "problem", "knobs", "constraints", "active", "setup",
-                   "reset", "env", "timeout", "memory_limit", "verify", "tolerance"});
+  keys.insert(keys.begin(),
+              {"workload", "command", "problem", "knobs", "constraints", "active", "setup", "reset",
+               "env", "timeout", "memory_limit", "verify", "tolerance"});
   root.allow_only(keys);
   if (root.find("workload").has_value() == root.find("command").has_value()) {
     throw root.error("give either 'workload' or 'command'");
@@ -171,9 +172,12 @@ std::string canonical_form(const toml::table& document, const Config& config) {
 
 }  // namespace
 
-Steps read_steps(const std::optional<TomlEntry>& entry) { return TextReader({"root"}).steps(entry); }
+Steps read_steps(const std::optional<TomlEntry>& entry) {
+  return TextReader({"root"}).steps(entry);
+}
 
-Config read_config(const Program& program, const std::string& name, const ConfigOverrides& overrides) {
+Config read_config(const Program& program, const std::string& name,
+                   const ConfigOverrides& overrides) {
   const fs::path file = locate(program, name);
   const toml::table document = TomlEntry::parse(file);
   Config config = read_config_table(program, file, TomlEntry(document, file), overrides, {});
@@ -182,7 +186,8 @@ Config read_config(const Program& program, const std::string& name, const Config
 }
 
 Config read_config_table(const Program& program, const fs::path& file, const TomlEntry& root,
-                         const ConfigOverrides& overrides, const std::vector<std::string>& other_keys) {
+                         const ConfigOverrides& overrides,
+                         const std::vector<std::string>& other_keys) {
   Config config{.file = file, .folder = fs::absolute(file).parent_path(), .cold = overrides.cold};
   check_keys(root, other_keys);
   if (const auto entry = root.find("workload")) {

@@ -45,10 +45,11 @@ Tally replay_gate(const Recording& recording, const Trial& trial, std::mt19937_6
 
 /// `runs` of the base and then `runs` of the new. Flagged is a difference by the U test at 0.05, as
 /// Google Benchmark's compare.py has it; where there is a slowdown, in the right direction.
-Tally replay_u_test(const Recording& recording, const Trial& trial, std::size_t runs, std::mt19937_64& random);
+Tally replay_u_test(const Recording& recording, const Trial& trial, std::size_t runs,
+                    std::mt19937_64& random);
 
-/// Two-sided, for the Mann-Whitney U test, by the normal approximation with a continuity correction.
-/// Values are taken to be distinct.
+/// Two-sided, for the Mann-Whitney U test, by the normal approximation with a continuity
+/// correction. Values are taken to be distinct.
 double u_test_p_value(std::span<const double> first, std::span<const double> second);
 
 /// Wilson's 95% interval for a share.

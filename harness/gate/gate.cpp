@@ -61,7 +61,9 @@ class CaseGate {
     PairedTest time(result_.cost.threshold, error_rate_);
     std::optional<PairedTest> memory;
     // The warm-up was as long as a pair.
-    const auto pair_s = [&] { return watch_.seconds() / static_cast<double>(result_.pairs.size() + 1); };
+    const auto pair_s = [&] {
+      return watch_.seconds() / static_cast<double>(result_.pairs.size() + 1);
+    };
     const auto budget_s = [&] {
       const double stretched_s = static_cast<double>(4 * time.least_pairs()) * pair_s();
       return options_.budget_s.value_or(std::max(usual_case_budget_s, stretched_s));
@@ -112,7 +114,9 @@ class CaseGate {
 
   void conclude() {
     const Change memory = result_.memory ? result_.memory->change : Change::none;
-    const auto either = [&](Change change) { return result_.cost.change == change || memory == change; };
+    const auto either = [&](Change change) {
+      return result_.cost.change == change || memory == change;
+    };
     result_.finding = Finding::no_regression;
     if (either(Change::improvement)) result_.finding = Finding::improvement;
     if (either(Change::unknown)) result_.finding = Finding::inconclusive;
@@ -132,10 +136,12 @@ class CaseGate {
 void attach_profiles(CaseRunner& runner, const GateCase& gate_case, CaseResult& result) {
   result.base_profile = runner.profile(gate_case.base);
   result.candidate_profile = runner.profile(gate_case.candidate);
-  if (result.base_profile.empty()) return;
-  for (const FunctionChange& change : largest_changes(result.base_profile, result.candidate_profile, 10)) {
+  if (result.candidate_profile.empty()) return;
+  for (const FunctionChange& change :
+       largest_changes(result.base_profile, result.candidate_profile, 10)) {
     if (change.after <= change.before) continue;
-    result.message += fmt::format("; most of all in {} (+{} of CPU)", function_label(change.name, change.mostly_in),
+    result.message += fmt::format("; most of all in {} (+{} of CPU)",
+                                  function_label(change.name, change.mostly_in),
                                   format_duration(change.after - change.before));
     return;
   }
@@ -150,7 +156,8 @@ ExitStatus CaseResult::status() const {
 }
 
 ExitStatus GateResults::status() const {
-  for (const ExitStatus grave : {ExitStatus::wrong_or_slower, ExitStatus::bad_input, ExitStatus::undecided}) {
+  for (const ExitStatus grave :
+       {ExitStatus::wrong_or_slower, ExitStatus::bad_input, ExitStatus::undecided}) {
     if (std::ranges::count(cases, grave, &CaseResult::status) > 0) return grave;
   }
   return ExitStatus::done;
@@ -180,7 +187,8 @@ std::vector<CaseResult> run_gate(const Program& program, const std::vector<GateC
         throw RunFault{Finding::disappeared, "the base has this case, and the new build does not"};
       const ScratchFolder folder(scratch / "case");
       CaseRunner runner(program, gate_case, options.metric, folder.path());
-      CaseGate(gate_case, options, error_rate_among(cases.size()), result).run(runner, show_progress);
+      CaseGate(gate_case, options, error_rate_among(cases.size()), result)
+          .run(runner, show_progress);
       if (result.cost.change == Change::regression &&
           (options.profile || gate_case.config.workload != nullptr))
         attach_profiles(runner, gate_case, result);

@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 
 Git::Git(const Program& program, fs::path folder) : program_(program), folder_(std::move(folder)) {
   // With these, a forced checkout in the cache would land in the user's own tree.
-  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"})
+  for (const char* name :
+       {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"})
     unsetenv(name);
 }
 
@@ -43,7 +44,8 @@ std::optional<std::string> Git::commit(const std::string& ref) const {
   return attempt({"rev-parse", "--verify", "--end-of-options", ref + "^{commit}"});
 }
 
-CachedCheckout::CachedCheckout(const Program& program, const fs::path& repository, const std::string& commit)
+CachedCheckout::CachedCheckout(const Program& program, const fs::path& repository,
+                               const std::string& commit)
     : commit_(commit) {
   const fs::path cache = program.user_folder("XDG_CACHE_HOME", ".cache");
   if (cache.empty()) throw Error("set XDG_CACHE_HOME or HOME, for the checkout of the base");

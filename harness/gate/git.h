@@ -31,7 +31,8 @@ class Git {
 /// Only one process has it at a time; another waits.
 class CachedCheckout {
  public:
-  CachedCheckout(const Program& program, const std::filesystem::path& repository, const std::string& commit);
+  CachedCheckout(const Program& program, const std::filesystem::path& repository,
+                 const std::string& commit);
 
   std::filesystem::path root() const { return folder_ / "tree"; }
   /// Whether the last build there was by `recipe`, and finished.

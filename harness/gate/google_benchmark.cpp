@@ -33,7 +33,9 @@ std::string with_nulls(std::string_view text) {
 double seconds_of(const Json& row) {
   const Choices<double> units{{"ns", 1e-9}, {"us", 1e-6}, {"ms", 1e-3}, {"s", 1}};
   const Json time = row.value("real_time", Json());
-  return time.is_null() ? NAN : time.get<double>() * choose("time_unit", row.value("time_unit", "ns"), units);
+  return time.is_null()
+             ? NAN
+             : time.get<double>() * choose("time_unit", row.value("time_unit", "ns"), units);
 }
 
 BenchmarkRun summarise(const std::string& name, const std::vector<Json>& rows) {
@@ -41,7 +43,8 @@ BenchmarkRun summarise(const std::string& name, const std::vector<Json>& rows) {
   std::vector<double> times;
   double aggregate = NAN;
   for (const Json& row : rows) {
-    if (row.value("error_occurred", false)) run.problem = row.value("error_message", "") + " (an error)";
+    if (row.value("error_occurred", false))
+      run.problem = row.value("error_message", "") + " (an error)";
     if (row.value("skipped", false)) run.problem = row.value("skip_message", "") + " (skipped)";
     if (row.value("run_type", "iteration") == "iteration") {
       times.push_back(seconds_of(row));

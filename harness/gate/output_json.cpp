@@ -20,8 +20,9 @@ Json measured_json(const Measured& measured) {
 }
 
 Json profile_json(const CaseResult& result) {
-  if (result.base_profile.empty() || result.candidate_profile.empty()) return nullptr;
-  return {{"difference", changes_json(largest_changes(result.base_profile, result.candidate_profile, 15))},
+  if (result.candidate_profile.empty()) return nullptr;
+  return {{"difference",
+           changes_json(largest_changes(result.base_profile, result.candidate_profile, 15))},
           {"base", folded(result.base_profile, 1e6)},
           {"new", folded(result.candidate_profile, 1e6)}};
 }
@@ -67,7 +68,8 @@ std::string check_json(const GateResults& results) {
                 {"machine", results.machine},
                 {"headings", table_headings()},
                 {"cases", Json::array()}};
-  for (const CaseResult& result : results.cases) document["cases"].push_back(case_json(result, results.metric));
+  for (const CaseResult& result : results.cases)
+    document["cases"].push_back(case_json(result, results.metric));
   return to_text(document) + "\n";
 }
 

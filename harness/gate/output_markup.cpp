@@ -11,7 +11,8 @@ namespace {
 /// Valid UTF-8 on one line, without the characters that XML forbids.
 std::string clean(const std::string& text) {
   std::string valid = printable(Json::parse(to_text(text)).get<std::string>());
-  for (const std::string_view forbidden : {"\uFFFE", "\uFFFF"}) valid = replaced(valid, forbidden, "\uFFFD");
+  for (const std::string_view forbidden : {"\uFFFE", "\uFFFF"})
+    valid = replaced(valid, forbidden, "\uFFFD");
   return valid;
 }
 
@@ -51,7 +52,8 @@ std::string junit_xml(const GateResults& results) {
     ++counts[result.status()];
     total_s += result.spent_s;
     const std::string message = xml(verdict_of(result) + ": " + result.message);
-    cases += fmt::format("    <testcase classname=\"check\" name=\"{}\" time=\"{:.3f}\">\n", xml(result.name), result.spent_s);
+    cases += fmt::format("    <testcase classname=\"check\" name=\"{}\" time=\"{:.3f}\">\n",
+                         xml(result.name), result.spent_s);
     if (result.status() != ExitStatus::done)
       cases += fmt::format("      <{} message=\"{}\"/>\n", elements.at(result.status()), message);
     cases += fmt::format("      <system-out>{}</system-out>\n    </testcase>\n", message);
@@ -62,8 +64,9 @@ std::string junit_xml(const GateResults& results) {
 {}  </testsuite>
 </testsuites>
 )",
-                     results.cases.size(), counts[ExitStatus::wrong_or_slower], counts[ExitStatus::bad_input],
-                     counts[ExitStatus::undecided], total_s, results.started, cases);
+                     results.cases.size(), counts[ExitStatus::wrong_or_slower],
+                     counts[ExitStatus::bad_input], counts[ExitStatus::undecided], total_s,
+                     results.started, cases);
 }
 
 std::string markdown_summary(const GateResults& results) {
@@ -86,11 +89,14 @@ std::string markdown_summary(const GateResults& results) {
     cells[0] = code(cells[0]);
     if (result.status() != ExitStatus::done) cells[1] = "**" + cells[1] + "**";
     table += markdown_row(cells);
-    if (result.finding != Finding::no_regression) reasons += fmt::format("- {}: {}\n", code(result.name), code(result.message));
+    if (result.finding != Finding::no_regression)
+      reasons += fmt::format("- {}: {}\n", code(result.name), code(result.message));
   }
-  if (shown < gravest_first.size()) reasons += fmt::format("- {} more are in check.json.\n", gravest_first.size() - shown);
-  return fmt::format("### {}\n\n{} against {}, by {}.\n\n{}\n{}", results.headline(), code(results.candidate.label),
-                     code(results.base.label), name_of(results.metric, metric_names), table, reasons);
+  if (shown < gravest_first.size())
+    reasons += fmt::format("- {} more are in check.json.\n", gravest_first.size() - shown);
+  return fmt::format("### {}\n\n{} against {}, by {}.\n\n{}\n{}", results.headline(),
+                     code(results.candidate.label), code(results.base.label),
+                     name_of(results.metric, metric_names), table, reasons);
 }
 
 }  // namespace skytune

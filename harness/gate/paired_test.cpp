@@ -16,7 +16,8 @@ struct Bet {
   double part;
   double stake;
 };
-constexpr std::array<Bet, 5> bets{{{0.3, 0.99}, {0.25, 0.55}, {0.2, 0.3}, {0.15, 0.15}, {0.1, 0.06}}};
+constexpr std::array<Bet, 5> bets{
+    {{0.3, 0.99}, {0.25, 0.55}, {0.2, 0.3}, {0.15, 0.15}, {0.1, 0.06}}};
 
 /// No log ratio of two measured costs comes near this.
 constexpr double far = 50;
@@ -92,7 +93,8 @@ Ratio PairedTest::ratio() const {
   if (pairs_.empty()) return {.value = NAN, .low = 0, .high = HUGE_VAL};
   // Between pairs that lie far apart, the pull is zero over a whole stretch.
   const double estimate = (boundary([&](double centre) { return pull(centre) > 0; }) +
-                           boundary([&](double centre) { return pull(centre) >= 0; })) / 2;
+                           boundary([&](double centre) { return pull(centre) >= 0; })) /
+                          2;
   return {.value = std::exp(estimate),
           .low = std::exp(boundary([&](double centre) { return excludes(centre, 1); })),
           .high = std::exp(boundary([&](double centre) { return !excludes(centre, -1); }))};

@@ -9,7 +9,10 @@
 namespace skytune {
 
 enum class Change { unknown, regression, improvement, none };
-inline const Choices<Change> change_names{{"inconclusive", Change::unknown}, {"regression", Change::regression}, {"improvement", Change::improvement}, {"no regression", Change::none}};
+inline const Choices<Change> change_names{{"inconclusive", Change::unknown},
+                                          {"regression", Change::regression},
+                                          {"improvement", Change::improvement},
+                                          {"no regression", Change::none}};
 
 /// Reads a verdict off new/base and its interval. `threshold` is 0.05 for 5%.
 Change change_shown_by(const Ratio& ratio, double threshold);

@@ -21,6 +21,7 @@ GateCase command_case(Config config, const std::string& base, const std::string&
 
 /// A case for each benchmark that either of the two Google Benchmark programs lists, named
 /// `prefix` and then as the program names it.
-std::vector<GateCase> benchmark_cases(const Program& program, const GateCase& programs, const std::string& prefix);
+std::vector<GateCase> benchmark_cases(const Program& program, const GateCase& programs,
+                                      const std::string& prefix);
 
 }  // namespace skytune

@@ -22,7 +22,8 @@ CaseRunner::CaseRunner(const Program& program, const GateCase& gate_case, Metric
                        const fs::path& scratch)
     : case_(gate_case),
       metric_(metric),
-      bench_(program, gate_case.config, gate_case.config.problems.front(), scratch, &gate_case.candidate) {}
+      bench_(program, gate_case.config, gate_case.config.problems.front(), scratch,
+             &gate_case.candidate) {}
 
 RunFault CaseRunner::fault_of(const Build& build, const std::string& message) const {
   if (&build == &case_.candidate) return {Finding::failed, "the new build failed: " + message};
@@ -67,9 +68,17 @@ std::optional<RunFault> CaseRunner::warm_up(bool tolerate_change) {
   options.build = &case_.base;
   options.limit_s = case_.config.timeout_s;
   const Finished finished = bench_.run_reference(case_.knobs, options);
-  if (!finished.failure.empty()) throw fault_of(case_.base, finished.failure);
+  try {
+    if (!finished.failure.empty()) throw fault_of(case_.base, finished.failure);
+    if (!case_.benchmark.empty()) iteration_s_ = read_benchmark(case_.base).seconds;
+  } catch (const RunFault&) {
+    // The new build has to work even so.
+    answer_changed_ = true;
+    run(case_.candidate, options_for(length));
+    if (!case_.benchmark.empty()) read_benchmark(case_.candidate);
+    throw;
+  }
   process_s_ = finished.report.usage.wall_s;
-  if (!case_.benchmark.empty()) iteration_s_ = read_benchmark(case_.base).seconds;
   try {
     run(case_.candidate, options_for(length));
     return std::nullopt;

@@ -40,7 +40,7 @@ class CaseRunner {
   Bench bench_;
   bool answer_changed_ = false;
   /// Of the base's first run: the whole process, and one iteration of a Google Benchmark case.
-  double process_s_ = 0;
+  double process_s_ = no_limit;
   double iteration_s_ = 0;
 };
 

@@ -21,15 +21,17 @@ std::optional<double> threshold_in(const TomlEntry& table) {
   return entry ? std::optional(entry->parse_with(parse_threshold)) : std::nullopt;
 }
 
-Suite::Entry read_entry(const Program& program, const fs::path& file, const TomlEntry& root, const TomlEntry& table) {
+Suite::Entry read_entry(const Program& program, const fs::path& file, const TomlEntry& root,
+                        const TomlEntry& table) {
   Suite::Entry entry{.name = table.at("name").text(),
-                     .config = read_config_table(program, file, table, {}, {"name", "threshold", "program", "gbench"}),
+                     .config = read_config_table(program, file, table, {},
+                                                 {"name", "threshold", "program", "gbench"}),
                      .threshold = threshold_in(table) ? threshold_in(table) : threshold_in(root)};
   if (const auto given = table.find("program") ? table.find("program") : root.find("program"))
     entry.program = given->text();
   if (entry.config.workload != nullptr && entry.program.empty()) {
-    throw table.at("workload").error(
-        R"(needs the executable that each build makes, as program = "{root}/build/..." )");
+    throw table.at("workload")
+        .error(R"(needs the executable that each build makes, as program = "{root}/build/..." )");
   }
   if (const auto given = table.find("gbench")) {
     entry.is_google_benchmark = given->parse_with([](const std::string& word) {
@@ -81,7 +83,8 @@ std::set<std::string> case_names_in(const Program& program, const fs::path& file
   const TomlEntry root(document, file);
   for (const TomlEntry& table : root.at("case").items()) {
     try {
-      for (const GateCase& each : expand(read_entry(program, file, root, table))) names.insert(each.name);
+      for (const GateCase& each : expand(read_entry(program, file, root, table)))
+        names.insert(each.name);
     } catch (const Error&) {
       // It uses a workload or a knob that is gone.
       names.insert(table.at("name").text());
@@ -100,13 +103,17 @@ Suite::Suite(const Program& program, const std::string& file, const std::string&
   within_ = folder.lexically_relative(root_);
   base_ = {.label = base_ref, .commit = git.commit(base_ref).value_or("")};
   if (base_.commit.empty()) {
-    throw Error("--base-ref: '{}' is no commit of {}; a shallow clone has to fetch it first", base_ref, root_.string());
+    throw Error("--base-ref: '{}' is no commit of {}; a shallow clone has to fetch it first",
+                base_ref, root_.string());
   }
   candidate_ = {.label = "this checkout", .commit = git.commit("HEAD").value_or("")};
 }
 
 Build Suite::build_in(const fs::path& root, const Entry& entry) const {
-  Build build{.folder = root / within_, .root = root, .executable = Program::executable(), .command = entry.config.command};
+  Build build{.folder = root / within_,
+              .root = root,
+              .executable = Program::executable(),
+              .command = entry.config.command};
   if (!entry.program.empty())
     build.executable = (build.folder / fill(entry.program, {{"root", root}})).lexically_normal();
   return build;
@@ -139,11 +146,13 @@ std::vector<GateCase> Suite::build() {
       each.base = build_in(checkout_->root(), entry);
       each.candidate = build_in(root_, entry);
       if (unseen.erase(each.name) == 0) each.presence = GateCase::Presence::added;
-      std::ranges::move(entry.is_google_benchmark ? benchmark_cases(program_, each, each.name + "/") : std::vector{each},
+      std::ranges::move(entry.is_google_benchmark ? benchmark_cases(program_, each, each.name + "/")
+                                                  : std::vector{each},
                         std::back_inserter(cases));
     }
   }
-  for (const std::string& name : unseen) cases.push_back({.name = name, .presence = GateCase::Presence::removed});
+  for (const std::string& name : unseen)
+    cases.push_back({.name = name, .presence = GateCase::Presence::removed});
   return cases;
 }
 

@@ -9,7 +9,8 @@ namespace {
 
 std::string format_cost(double cost, Metric metric) {
   if (std::isnan(cost)) return "-";
-  return metric == Metric::time ? format_duration(cost) : with_commas(static_cast<std::uint64_t>(std::llround(cost)));
+  return metric == Metric::time ? format_duration(cost)
+                                : with_commas(static_cast<std::uint64_t>(std::llround(cost)));
 }
 
 std::string format_interval(const Ratio& ratio) {
@@ -25,7 +26,8 @@ std::string describe(std::string_view quantity, const Measured& measured) {
 }  // namespace
 
 std::string format_change(double ratio) {
-  return std::isnan(ratio) ? "-" : fmt::format("{:+.1f}%", std::round(1000 * (ratio - 1)) / 10 + 0.0);
+  return std::isnan(ratio) ? "-"
+                           : fmt::format("{:+.1f}%", std::round(1000 * (ratio - 1)) / 10 + 0.0);
 }
 
 std::string explain_measurement(const CaseResult& result, Metric metric) {
@@ -37,7 +39,8 @@ std::string explain_measurement(const CaseResult& result, Metric metric) {
   if (result.finding == Finding::inconclusive) {
     parts.push_back(metric == Metric::instructions
                         ? "the count varies from run to run"
-                        : fmt::format("a verdict would need about --budget {:.0f}s", std::ceil(result.needed_s)));
+                        : fmt::format("a verdict would need about --budget {:.0f}s",
+                                      std::ceil(result.needed_s)));
   }
   return join(parts, "; ");
 }
@@ -64,7 +67,8 @@ std::vector<std::string> table_row(const CaseResult& result, Metric metric) {
 
 std::string GateResults::headline() const {
   std::map<std::pair<bool, Finding>, std::vector<const CaseResult*>> groups;
-  for (const CaseResult& result : cases) groups[{result.accepted, result.finding}].push_back(&result);
+  for (const CaseResult& result : cases)
+    groups[{result.accepted, result.finding}].push_back(&result);
   std::vector<std::string> tally;
   tally.reserve(groups.size());
   for (const auto& group : groups)
@@ -73,7 +77,8 @@ std::string GateResults::headline() const {
                                                    {ExitStatus::wrong_or_slower, "Failed"},
                                                    {ExitStatus::bad_input, "Could not compare"},
                                                    {ExitStatus::undecided, "Undecided"}};
-  return fmt::format("{}, on {} ({}).", openings.at(status()), counted(cases.size(), "case"), join(tally, ", "));
+  return fmt::format("{}, on {} ({}).", openings.at(status()), counted(cases.size(), "case"),
+                     join(tally, ", "));
 }
 
 }  // namespace skytune

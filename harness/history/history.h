@@ -20,7 +20,8 @@ struct Commit {
 
   /// `name` as the repository at `folder` knows it, or else as it stands, at `fallback_time`.
   /// With no `name`, the commit that is checked out there.
-  static Commit find(const Program& program, const std::filesystem::path& folder, const std::string& name, double fallback_time);
+  static Commit find(const Program& program, const std::filesystem::path& folder,
+                     const std::string& name, double fallback_time);
 };
 
 /// One case at one commit on one machine.

@@ -26,7 +26,8 @@ std::vector<HistoryPoint> one_for_each_commit(const std::vector<const HistoryPoi
     merged[place] = *point;
   }
   for (std::size_t i = 0; i < merged.size(); ++i) merged[i].value = median(values[i]);
-  merged.erase(merged.begin(), merged.end() - static_cast<std::ptrdiff_t>(std::min(merged.size(), most_commits)));
+  merged.erase(merged.begin(),
+               merged.end() - static_cast<std::ptrdiff_t>(std::min(merged.size(), most_commits)));
   return merged;
 }
 
@@ -43,7 +44,10 @@ std::vector<Step> steps_in(const std::vector<HistoryPoint>& points) {
   };
   for (std::size_t i = 1; i + 1 < edges.size(); ++i) {
     const HistoryPoint& first = points[edges[i]];
-    Step step{.from = points[edges[i] - 1].commit.id, .to = first.commit.id, .place = edges[i], .ratio = level(i) / level(i - 1)};
+    Step step{.from = points[edges[i] - 1].commit.id,
+              .to = first.commit.id,
+              .place = edges[i],
+              .ratio = level(i) / level(i - 1)};
     if (first.base_commit == step.from && first.change == Change::none &&
         (step.ratio > first.ratio.high || step.ratio < first.ratio.low))
       step.evidence = Step::Evidence::machine;
@@ -56,16 +60,19 @@ std::vector<Step> steps_in(const std::vector<HistoryPoint>& points) {
     const HistoryPoint& point = points[place];
     if (point.base_commit.empty() || point.change == Change::unknown) continue;
     const auto earlier = last_against.find(point.base_commit);
-    const bool follows_same_base = earlier != last_against.end() && points[place - 1].base_commit == point.base_commit;
-    const bool is_news = point.change != Change::none && (earlier == last_against.end() || earlier->second != point.change);
+    const bool follows_same_base =
+        earlier != last_against.end() && points[place - 1].base_commit == point.base_commit;
+    const bool is_news = point.change != Change::none &&
+                         (earlier == last_against.end() || earlier->second != point.change);
     last_against[point.base_commit] = point.change;
     if (!is_news) continue;
-    steps[place] = {.from = follows_same_base ? points[place - 1].commit.id : point.base_commit,
-                    .to = point.commit.id,
-                    .place = place,
-                    .ratio = point.ratio.value / (follows_same_base ? points[place - 1].ratio.value : 1),
-                    .evidence = Step::Evidence::paired,
-                    .accepted = point.accepted};
+    steps[place] = {
+        .from = follows_same_base ? points[place - 1].commit.id : point.base_commit,
+        .to = point.commit.id,
+        .place = place,
+        .ratio = point.ratio.value / (follows_same_base ? points[place - 1].ratio.value : 1),
+        .evidence = Step::Evidence::paired,
+        .accepted = point.accepted};
   }
   std::vector<Step> ordered;
   ordered.reserve(steps.size());
@@ -74,7 +81,9 @@ std::vector<Step> steps_in(const std::vector<HistoryPoint>& points) {
 }
 
 std::string short_id(const std::string& id) {
-  return id.size() >= 40 && id.find_first_not_of("0123456789abcdef") == std::string::npos ? id.substr(0, 10) : id;
+  return id.size() >= 40 && id.find_first_not_of("0123456789abcdef") == std::string::npos
+             ? id.substr(0, 10)
+             : id;
 }
 
 }  // namespace
@@ -88,13 +97,16 @@ std::string Step::evidence_in_words() const {
 }
 
 std::vector<Series> series_of(const std::vector<HistoryPoint>& points) {
-  std::map<std::tuple<std::string, std::string, std::string>, std::vector<const HistoryPoint*>> groups;
+  std::map<std::tuple<std::string, std::string, std::string>, std::vector<const HistoryPoint*>>
+      groups;
   for (const HistoryPoint& point : points) {
-    if (!point.commit.dirty && point.value > 0) groups[{point.machine, point.name, point.metric}].push_back(&point);
+    if (!point.commit.dirty && point.value > 0)
+      groups[{point.machine, point.name, point.metric}].push_back(&point);
   }
   std::vector<Series> all;
   for (const auto& [key, group] : groups) {
-    Series& series = all.emplace_back(std::get<0>(key), std::get<1>(key), std::get<2>(key), one_for_each_commit(group));
+    Series& series = all.emplace_back(std::get<0>(key), std::get<1>(key), std::get<2>(key),
+                                      one_for_each_commit(group));
     series.steps = steps_in(series.points);
   }
   return all;
@@ -103,9 +115,13 @@ std::vector<Series> series_of(const std::vector<HistoryPoint>& points) {
 std::string history_json(const std::string& file, const std::vector<Series>& all) {
   Json document{{"format", 1}, {"kind", "history"}, {"file", file}, {"series", Json::array()}};
   for (const Series& series : all) {
-    Json entry{{"machine", series.machine}, {"name", series.name}, {"metric", series.metric}, {"steps", Json::array()}};
+    Json entry{{"machine", series.machine},
+               {"name", series.name},
+               {"metric", series.metric},
+               {"steps", Json::array()}};
     for (const HistoryPoint& point : series.points)
-      entry["points"].push_back({{"commit", point.commit.id}, {"time", point.commit.time}, {"value", point.value}});
+      entry["points"].push_back(
+          {{"commit", point.commit.id}, {"time", point.commit.time}, {"value", point.value}});
     for (const Step& step : series.steps) {
       entry["steps"].push_back({{"from", step.from},
                                 {"to", step.to},

@@ -11,7 +11,8 @@ namespace {
 /// The standard deviation about a level, from differences, which a few steps do not disturb.
 double noise_of(const std::vector<double>& values) {
   std::vector<double> differences;
-  for (std::size_t i = 1; i < values.size(); ++i) differences.push_back(std::abs(values[i] - values[i - 1]));
+  for (std::size_t i = 1; i < values.size(); ++i)
+    differences.push_back(std::abs(values[i] - values[i - 1]));
   return median(differences) / (0.6745 * std::sqrt(2.0));
 }
 
@@ -25,7 +26,8 @@ std::vector<double> without_spikes(const std::vector<double>& values) {
   return smooth;
 }
 
-/// The split into levels with the least squared error plus `penalty` for each: optimal partitioning.
+/// The split into levels with the least squared error plus `penalty` for each: optimal
+/// partitioning.
 std::vector<std::size_t> best_split(const std::vector<double>& values, double penalty) {
   const std::size_t count = values.size();
   std::vector<double> sums(count + 1);
@@ -60,11 +62,14 @@ std::vector<std::size_t> find_steps(const std::vector<double>& values, double le
   const double least_step = std::log1p(least_change);
   const double noise = std::max(noise_of(logs), least_step / 10);
   // Schwarz's penalty, doubled, and raised further where few values say what the noise is.
-  std::vector<std::size_t> steps = best_split(without_spikes(logs), (4 * std::log(count) + 300 / count) * noise * noise);
+  std::vector<std::size_t> steps =
+      best_split(without_spikes(logs), (4 * std::log(count) + 300 / count) * noise * noise);
 
   const auto level = [&](std::size_t number) {
     return median({logs.begin() + static_cast<std::ptrdiff_t>(number == 0 ? 0 : steps[number - 1]),
-                   number == steps.size() ? logs.end() : logs.begin() + static_cast<std::ptrdiff_t>(steps[number])});
+                   number == steps.size()
+                       ? logs.end()
+                       : logs.begin() + static_cast<std::ptrdiff_t>(steps[number])});
   };
   for (std::size_t i = 0; i < steps.size();) {
     if (std::abs(level(i + 1) - level(i)) >= least_step) {

@@ -18,7 +18,9 @@ Bench::Bench(const Program& program, const Config& config, const ProblemSpec& pr
     : program_(program),
       config_(config),
       problem_(problem),
-      build_(build != nullptr ? *build : Build{config.folder, config.folder, Program::executable(), config.command}),
+      build_(build != nullptr
+                 ? *build
+                 : Build{config.folder, config.folder, Program::executable(), config.command}),
       scratch_(fs::absolute(scratch)),
       run_folder_(scratch_ / "run"),
       reference_folder_(scratch_ / "reference") {
@@ -49,8 +51,8 @@ Bench::Placeholders Bench::placeholders(const KnobValues& knobs, const Build& bu
   return values;
 }
 
-Launch Bench::launch_for(const std::vector<std::string>& command,
-const KnobValues& knobs, const Build& build) const {
+Launch Bench::launch_for(const std::vector<std::string>& command, const KnobValues& knobs,
+                         const Build& build) const {
   const Placeholders values = placeholders(knobs, build);
   Launch launch{.folder = build.folder, .stderr_file = scratch_ / "stderr"};
   for (const std::string& argument : command) launch.command.push_back(fill(argument, values));
@@ -59,7 +61,8 @@ const KnobValues& knobs, const Build& build) const {
   return launch;
 }
 
-void Bench::run_steps(const Steps& steps, const char* kind, const KnobValues& knobs, const Build& build) const {
+void Bench::run_steps(const Steps& steps, const char* kind, const KnobValues& knobs,
+                      const Build& build) const {
   for (const std::vector<std::string>& step : steps) {
     const Launch launch = launch_for(step, knobs, build);
     const Finished finished = run_process(program_, launch);
@@ -81,8 +84,7 @@ void Bench::take_fingerprints() {
 
   // A knob may name the program or a script, so look at the command under each value of each.
   for (const KnobValues& knobs : config_.space.one_of_each_value()) {
-    const std::vector<std::string> command =
-        launch_for(build_.command, knobs, build_).command;
+    const std::vector<std::string> command = launch_for(build_.command, knobs, build_).command;
     for (std::size_t i = 0; i < command.size(); ++i) {
       const std::string name = i == 0 ? command[i] : command[i].substr(command[i].find('=') + 1);
       const std::string label = (i == 0 ? "the program " : "the file ") + name;
@@ -131,7 +133,7 @@ Finished Bench::run(const KnobValues& knobs, const RunOptions& options) {
                        .knobs = knobs,
                        .answer = run_folder_ / "answer",
                        .repetition = config_.cold ? Repetition::once() : options.repetition},
-build.executable, scratch_);
+                      build.executable, scratch_);
   }
   launch.command.insert(launch.command.begin(), options.prefix.begin(), options.prefix.end());
   launch.command.insert(launch.command.end(), options.suffix.begin(), options.suffix.end());
@@ -238,7 +240,8 @@ Sample Bench::measure(const KnobValues& knobs, const RunOptions& options) {
   } else if (const auto difference = options.verify ? difference_from_reference() : std::nullopt) {
     sample.outcome = Outcome::wrong;
     sample.message = *difference;
-    if (options.build == nullptr && config_.space.complete(knobs) == config_.space.complete(reference().knobs))
+    if (options.build == nullptr &&
+        config_.space.complete(knobs) == config_.space.complete(reference().knobs))
       sample.message += " (this is the reference, so its answer varies from run to run)";
   } else if (config_.workload != nullptr) {
     collect_from_child(scratch_, sample);

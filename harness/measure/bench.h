@@ -46,6 +46,7 @@ class Bench {
   Bench(const Program& program, const Config& config, const ProblemSpec& problem,
         const std::filesystem::path& scratch, const Build* build = nullptr);
 
+  const Program& program() const { return program_; }
   const ProblemSpec& problem() const { return problem_; }
   const std::filesystem::path& scratch() const { return scratch_; }
   /// A hash of each file that the times depend on: the program, the inputs, and files that the
@@ -71,8 +72,10 @@ class Bench {
  private:
   using Placeholders = std::map<std::string, std::string>;
   Placeholders placeholders(const KnobValues& knobs, const Build& build) const;
-  Launch launch_for(const std::vector<std::string>& command, const KnobValues& knobs, const Build& build) const;
-  void run_steps(const Steps& steps, const char* kind, const KnobValues& knobs, const Build& build) const;
+  Launch launch_for(const std::vector<std::string>& command, const KnobValues& knobs,
+                    const Build& build) const;
+  void run_steps(const Steps& steps, const char* kind, const KnobValues& knobs,
+                 const Build& build) const;
   void take_fingerprints();
   void check_files_unchanged();
   /// Leaves the answer in the run folder.

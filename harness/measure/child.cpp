@@ -29,7 +29,8 @@ Json receive(const fs::path& file) { return Json::from_msgpack(InputFile(file).t
 
 }  // namespace
 
-std::vector<std::string> prepare_child(const ChildRequest& request, const fs::path& executable, const fs::path& folder) {
+std::vector<std::string> prepare_child(const ChildRequest& request, const fs::path& executable,
+                                       const fs::path& folder) {
   fs::remove(folder / "reply");
   fs::remove(folder / "request");
   send(folder / "request", request);
@@ -40,7 +41,8 @@ void run_child(const Program& program, const fs::path& folder) {
   auto request = receive(folder / "request").get<ChildRequest>();
   const Workload& workload = program.workload(request.workload);
   request.knobs = workload.knobs().complete(request.knobs);
-  for (const Option& option : workload.options()) request.arguments.options.emplace(option.name, option.default_value);
+  for (const Option& option : workload.options())
+    request.arguments.options.emplace(option.name, option.default_value);
   const UsageMeter meter(UsageMeter::Of::this_process);
   const auto run_once = [&] {
     fs::remove(request.answer);

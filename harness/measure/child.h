@@ -1,7 +1,7 @@
 #pragma once
 
-// A workload's sample runs in a copy of this program, or in the gate in another build of it. The two
-// talk through files, whose fields may therefore be added to but never changed.
+// A workload's sample runs in a copy of this program, or in the gate in another build of it. The
+// two talk through files, whose fields may therefore be added to but never changed.
 
 #include <filesystem>
 #include <string>
@@ -35,7 +35,8 @@ struct ChildRequest {
 };
 
 /// Leaves the request in `folder`, and returns the command that carries it out.
-std::vector<std::string> prepare_child(const ChildRequest& request, const std::filesystem::path& executable,
+std::vector<std::string> prepare_child(const ChildRequest& request,
+                                       const std::filesystem::path& executable,
                                        const std::filesystem::path& folder);
 
 /// The child's side.

@@ -29,7 +29,8 @@ struct Verification {
 
   /// Messages on stdout are not a table, even when the answer is.
   static Verification by(Comparison comparison) {
-    return {.of_stdout = comparison == Comparison::table ? Comparison::automatic : comparison, .of_output = comparison};
+    return {.of_stdout = comparison == Comparison::table ? Comparison::automatic : comparison,
+            .of_output = comparison};
   }
 };
 

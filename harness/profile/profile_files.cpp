@@ -48,21 +48,6 @@ Json save_profile(const Profile& profile, const fs::path& folder, const std::str
       {"notes", profile.notes}};
 }
 
-Json scaling_json(const std::vector<ThreadTime>& times) {
-  if (times.empty()) return nullptr;
-  const Amdahl law = Amdahl::fitted_to(times);
-  Json scaling{{"serial_fraction", law.serial_fraction}};
-  for (const ThreadTime& time : times) {
-    scaling["measured"].push_back({{"threads", time.threads},
-                                   {"median_s", time.seconds},
-                                   {"speedup", law.one_thread_s / time.seconds}});
-  }
-  for (const std::size_t threads : projected_thread_counts(times)) {
-    scaling["projected"].push_back({{"threads", threads}, {"speedup", law.speedup(threads)}});
-  }
-  return scaling;
-}
-
 }  // namespace
 
 StageShares::StageShares(const StageTime& stage, std::size_t threads)
@@ -70,12 +55,12 @@ StageShares::StageShares(const StageTime& stage, std::size_t threads)
       blocked_s(stage.busy_s - working_s),
       idle_s(std::max(stage.wall_s * static_cast<double>(threads) - stage.busy_s, 0.0)) {}
 
-void save_profiles(const std::vector<ProfileSet>& sets, const std::string& subject, const std::string& command_line,
-                   const fs::path& folder) {
+void save_profiles(const std::vector<ProfileSet>& sets, const std::string& subject,
+                   const std::string& command_line, const fs::path& folder) {
   fs::create_directories(folder / "stacks");
   Json document{{"format", 1},
-{"kind", "profile"},
-{"command_line", command_line},
+                {"kind", "profile"},
+                {"command_line", command_line},
                 {"subject", subject},
                 {"date", utc_now()},
                 {"machine", describe_machine()},

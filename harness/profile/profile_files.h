@@ -20,7 +20,7 @@ struct StageShares {
 };
 
 /// Writes profile.json, and each profile's folded stacks under stacks/.
-void save_profiles(const std::vector<ProfileSet>& sets, const std::string& subject, const std::string& command_line,
-                   const std::filesystem::path& folder);
+void save_profiles(const std::vector<ProfileSet>& sets, const std::string& subject,
+                   const std::string& command_line, const std::filesystem::path& folder);
 
 }  // namespace skytune

@@ -46,10 +46,10 @@ bool run_profiled(Bench& bench, RunOptions options, double expected_s, const cha
   return sample.outcome == Outcome::ok;
 }
 
-void profile_heap(Bench& bench, const Program& program, Profile& profile) {
+void profile_heap(Bench& bench, Profile& profile) {
   const ScratchFolder files(bench.scratch() / "heap");
   RunOptions options{.repetition = Repetition::once(),
-                     .environment = program.heap_profile_environment};
+                     .environment = bench.program().heap_profile_environment};
   // A dump for each 5% of growth, so that the largest is within that of the peak.
   options.environment.insert({{"LD_PRELOAD", SKYTUNE_HEAP_PROFILER},
                               {"HEAPPROFILE", fs::absolute(files.path() / "dump")},
@@ -87,7 +87,8 @@ std::size_t threads_of(const Config& config, const KnobValues& knobs) {
 void profile_cpu(Bench& bench, RunOptions options, double seconds, Profile& profile) {
   const ScratchFolder files(bench.scratch() / "cpu");
   options.repetition = {.warm_up_below_s = seconds, .repeat_for_s = seconds};
-  options.environment.insert({{"LD_PRELOAD", SKYTUNE_CPU_PROFILER}, {"CPUPROFILE_FREQUENCY", "1000"}});
+  options.environment.insert(
+      {{"LD_PRELOAD", fmt::format("{}:{}", bench.program().installed("libexec/libskytune-exec-guard.so").string(), SKYTUNE_CPU_PROFILER)}, {"CPUPROFILE_FREQUENCY", "1000"}});
   const Stopwatch watch;
   // A workload repeats inside its child. A command, or a cold run, has to be started many times.
   for (int run = 0; run == 0 || (run < 100 && watch.seconds() < seconds); ++run) {
@@ -106,7 +107,7 @@ void profile_cpu(Bench& bench, RunOptions options, double seconds, Profile& prof
         "returning or calling exit");
 }
 
-ProfileSet profile_problem(const Program& program, const Config& config, Bench& bench,
+ProfileSet profile_problem(const Config& config, Bench& bench,
                            const std::vector<KnobValues>& configs, double seconds) {
   ProgressBar::show("timing", 0);
   std::vector<KnobValues> timed = configs;
@@ -130,7 +131,7 @@ ProfileSet profile_problem(const Program& program, const Config& config, Bench& 
     Profile& profile = set.profiles.emplace_back(
         timings[i], std::max<std::size_t>(threads_of(config, configs[i]), 1));
     profile_cpu(bench, {}, seconds, profile);
-    profile_heap(bench, program, profile);
+    profile_heap(bench, profile);
   }
   return set;
 }

@@ -41,7 +41,7 @@ void profile_cpu(Bench& bench, RunOptions options, double seconds, Profile& prof
 
 /// Profiles run in children of their own, under a timeout, and never in a timed run.
 /// Each CPU profile covers about `seconds` of work.
-ProfileSet profile_problem(const Program& program, const Config& config, Bench& bench,
+ProfileSet profile_problem(const Config& config, Bench& bench,
                            const std::vector<KnobValues>& configs, double seconds);
 
 }  // namespace skytune

@@ -1,6 +1,7 @@
 #include "harness/search/explorer.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "harness/search/knob_model.h"
@@ -86,12 +87,39 @@ KnobValues predicted_best(const Space& space, const KnobModel& model, KnobValues
   return config;
 }
 
+/// Two knobs can pay only when changed together, which neither a step nor the model shows. So take
+/// each configuration tried, give it the leader's values in all but two knobs, and predict from its
+/// own time. Returns those that would then beat the leader, best first.
+std::vector<KnobValues> paired_changes(const Space& space, const Ledger& ledger, const Fit& fit,
+                                       const KnobModel& model, std::size_t leader) {
+  const KnobValues& best = ledger.configs()[leader];
+  std::multimap<double, KnobValues> by_gap;
+  for (const std::size_t tried : fit.ranking()) {
+    const KnobValues& source = ledger.configs()[tried];
+    const double surprise =
+        fit.gap(tried, leader, 1) - (model.predict(source) - model.predict(best));
+    if (surprise >= 0) continue;
+    for (auto first = source.begin(); first != source.end(); ++first) {
+      const std::optional<KnobValues> once = space.changed(best, first->first, first->second);
+      for (auto second = std::next(first); once && *once != best && second != source.end();
+           ++second) {
+        const std::optional<KnobValues> twice = space.changed(*once, second->first, second->second);
+        if (!twice || twice == once) continue;
+        const double gap = model.predict(*twice) - model.predict(best) + surprise;
+        if (gap < -worthwhile_gain) by_gap.emplace(gap, *twice);
+      }
+    }
+  }
+  const auto configs = by_gap | std::views::values;
+  return {configs.begin(), configs.end()};
+}
+
 /// Values that no step from the leader reaches, as when their knob is inactive there.
 bool shows_something_new(const Space& space, const KnobModel& model, const KnobValues& config) {
   return std::ranges::any_of(space.knobs(), [&](const SweptKnob& knob) {
     const auto set = config.find(knob.name);
     return set != config.end() && knob.values.size() <= 8 &&
-           !model.has_seen(knob.name, set->second);
+           model.times_seen(knob.name, set->second) == 0;
   });
 }
 
@@ -127,13 +155,15 @@ std::vector<KnobValues> explore(const Space& space, const Ledger& ledger, const 
   if (ledger.next_round() <= 3 || thorough) picks.take(drawn, 2);
 
   std::erase_if(neighbours, [&](const KnobValues& config) {
-    const auto is_known = [&](const auto& set) { return model.has_seen(set.first, set.second); };
+    // A value seen once or twice may be taking the blame for the values that it came with.
+    const auto is_known = [&](const auto& set) { return model.times_seen(set.first, set.second) >= 3; };
     return std::ranges::all_of(config, is_known) && promise(config) - promise(best) >= known_loss;
   });
   std::ranges::shuffle(neighbours, random);
   std::ranges::stable_sort(neighbours, {}, promise);
   picks.take(neighbours);
 
+  if (picks.chosen.empty()) picks.take(paired_changes(space, ledger, fit, model, leader), 2);
   if (picks.chosen.empty()) {
     std::vector<KnobValues> novel;
     for (const auto& entry : by_promise) {

@@ -62,7 +62,7 @@ KnobModel::KnobModel(const Space& space, const Ledger& ledger, const Fit& fit) {
         weight += row->weight;
       }
       for (Evidence* row : rows) row->residual -= sum / weight - own.size;
-      own = {.size = sum / weight, .seen = true};
+      own = {.size = sum / weight, .seen = rows.size()};
     }
   }
   for (const SweptKnob& knob : space.knobs()) interpolate(knob);
@@ -73,7 +73,7 @@ void KnobModel::interpolate(const SweptKnob& knob) {
   const std::vector<std::string> values = numeric_order(knob);
   std::vector<std::size_t> seen;
   for (std::size_t i = 0; i < values.size(); ++i) {
-    if (has_seen(knob.name, values[i])) seen.push_back(i);
+    if (times_seen(knob.name, values[i]) > 0) seen.push_back(i);
   }
   for (std::size_t i = 0; !seen.empty() && i < values.size(); ++i) {
     const auto next = std::ranges::lower_bound(seen, i);
@@ -91,9 +91,9 @@ double KnobModel::effect(const std::string& knob, const std::string& value) cons
   return found == effects_.at(knob).end() ? 0 : found->second.size;
 }
 
-bool KnobModel::has_seen(const std::string& knob, const std::string& value) const {
+std::size_t KnobModel::times_seen(const std::string& knob, const std::string& value) const {
   const auto found = effects_.at(knob).find(value);
-  return found != effects_.at(knob).end() && found->second.seen;
+  return found == effects_.at(knob).end() ? 0 : found->second.seen;
 }
 
 double KnobModel::predict(const KnobValues& config) const {

@@ -18,14 +18,15 @@ class KnobModel {
   /// Only differences between predictions have a meaning.
   double predict(const KnobValues& config) const;
   double effect(const std::string& knob, const std::string& value) const;
-  bool has_seen(const std::string& knob, const std::string& value) const;
+  /// In how many configurations.
+  std::size_t times_seen(const std::string& knob, const std::string& value) const;
 
  private:
   void interpolate(const SweptKnob& knob);
 
   struct Effect {
     double size = 0;
-    bool seen = false;
+    std::size_t seen = 0;
   };
   /// By knob, then by value.
   std::map<std::string, std::map<std::string, Effect>> effects_;

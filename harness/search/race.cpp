@@ -15,6 +15,9 @@ constexpr std::size_t most_runs = 8;
 /// A gain too small to chase, in log time.
 constexpr double indifference = 0.02;
 
+/// Noise has a long tail of slow runs, so a lone sample may be this much too slow, in log time.
+constexpr double usual_stall = 0.42;
+
 /// The fastest by a cautious estimate, so that one lucky sample does not take the lead.
 std::size_t leader_of(const Fit& fit) {
   return std::ranges::min(fit.ranking(), {}, [&](std::size_t config) {
@@ -25,9 +28,9 @@ std::size_t leader_of(const Fit& fit) {
 /// Those that may yet prove faster than the leader. One that was dropped comes back if the
 /// leader's estimate worsens.
 std::vector<std::size_t> challengers_of(const Fit& fit, std::size_t leader) {
-  // Noise has a long tail of slow runs, so a single sample earns more benefit of the doubt.
   const auto at_best = [&](std::size_t config) {
-    return fit.gap(config, leader, fit.runs(config) == 1 ? -2.5 : -1.65);
+    const double bound = fit.gap(config, leader, -1.65);
+    return fit.runs(config) > 1 ? bound : std::min(bound, fit.gap(config, leader) - usual_stall);
   };
   std::vector<std::size_t> challengers;
   std::ranges::copy_if(fit.ranking(), std::back_inserter(challengers), [&](std::size_t config) {

@@ -14,8 +14,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array output_names{"results.db", "results.db-journal", "summary.json", "report.html",
-                                  "profile.json", "history.json", "check.json", "junit.xml", "summary.md"};
+constexpr std::array output_names{"results.db",  "results.db-journal", "summary.json",
+                                  "report.html", "profile.json",       "history.json",
+                                  "check.json",  "junit.xml",          "summary.md"};
 constexpr const char* lock_name = ".skytune-lock";
 
 }  // namespace

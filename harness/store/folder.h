@@ -15,7 +15,9 @@ class ScratchFolder {
   /// Makes a private folder in `parent`, with a name that nothing else has.
   static std::filesystem::path new_name_in(const std::filesystem::path& parent);
   /// A private one in the system's folder for temporary files.
-  static ScratchFolder temporary() { return ScratchFolder(new_name_in(std::filesystem::temp_directory_path())); }
+  static ScratchFolder temporary() {
+    return ScratchFolder(new_name_in(std::filesystem::temp_directory_path()));
+  }
   ScratchFolder(const ScratchFolder&) = delete;
   ScratchFolder& operator=(const ScratchFolder&) = delete;
   ~ScratchFolder();

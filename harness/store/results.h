@@ -30,6 +30,8 @@ struct Results {
   /// A workload's name, or else a command's arguments.
   std::string workload;
   std::vector<std::string> command;
+  /// The config's `env`, with its placeholders.
+  std::map<std::string, std::string> environment;
   /// The program that ran the sweep, with its version.
   std::string program;
   /// As knob_signature gives it, for a workload.

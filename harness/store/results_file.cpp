@@ -7,14 +7,15 @@
 
 namespace skytune {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, workload, command, program, knob_signature,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, workload, command, environment, program, knob_signature,
                                    command_line, started, raced, cold, verified, machine)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProblemResults, name, problem_class, input_bytes, reference,
                                    answer, fingerprints)
 
 namespace {
 
-const Database::Format results_format{.application_id = 0x534b5954, .version = 1, .holds = "results"};  // "SKYT"
+const Database::Format results_format{
+    .application_id = 0x534b5954, .version = 1, .holds = "results"};  // "SKYT"
 
 std::string sample_columns() {
   return fmt::format(
@@ -141,8 +142,9 @@ ResultsFile::ResultsFile(const std::filesystem::path& file, const Results& resul
       database.run(
           "INSERT OR REPLACE INTO problems VALUES (?, ?, ?, ?)",
           {id, to_text(problem), to_text(problem.ledger.defaults, -1), to_text(baseline, -1)});
-      stored_.push_back({.configs = database.count("SELECT count(*) FROM configs WHERE problem = ?", {id}),
-                         .samples = database.count("SELECT count(*) FROM samples WHERE problem = ?", {id})});
+      stored_.push_back(
+          {.configs = database.count("SELECT count(*) FROM configs WHERE problem = ?", {id}),
+           .samples = database.count("SELECT count(*) FROM samples WHERE problem = ?", {id})});
     }
     add_new_rows(results);
   });

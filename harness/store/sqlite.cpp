@@ -76,7 +76,8 @@ void Database::check_format(const Format& format) {
   if (count("PRAGMA application_id") != format.application_id)
     throw Error("{}: is not a file of skytune's {}", file_.string(), format.holds);
   if (const std::size_t version = count("PRAGMA user_version"); version != format.version) {
-    throw Error("{}: has format {}, and this skytune reads format {}; upgrade skytune", file_.string(), version, format.version);
+    throw Error("{}: has format {}, and this skytune reads format {}; upgrade skytune",
+                file_.string(), version, format.version);
   }
 }
 

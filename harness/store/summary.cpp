@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/units.h"
+#include "harness/config/placeholders.h"
 #include "harness/json.h"
 
 namespace skytune {
@@ -34,7 +35,55 @@ Json row_for(const Standing& standing, const std::string& problem) {
   return row;
 }
 
+/// The winner under each count of threads, if one thread and another count were run.
+std::vector<ThreadTime> thread_times(const Verdict& verdict) {
+  std::map<std::size_t, double> by_threads;
+  for (const Standing& standing : verdict.standings) {
+    if (!standing.ratio || !standing.knobs.contains("threads")) continue;
+    const Standing& winner = *verdict.winner();
+    KnobValues alike = winner.knobs;
+    const double threads = to_number(alike["threads"] = standing.knobs.at("threads")).value_or(0);
+    if (alike == standing.knobs && threads >= 1 && threads < 1e6)
+      by_threads[static_cast<std::size_t>(threads)] = standing.ratio->value * winner.usage.wall_s;
+  }
+  std::vector<ThreadTime> times;
+  times.reserve(by_threads.size());
+  for (const auto& [threads, seconds] : by_threads) times.push_back({threads, seconds});
+  return times.size() > 1 && times.front().threads == 1 ? times : std::vector<ThreadTime>();
+}
+
+std::string speedup_over(const Standing& other, std::string_view which) {
+  const Ratio ratio = other.ratio.value_or(Ratio{});
+  return fmt::format("{:.2f} times as fast as {} (95% interval {:.2f} to {:.2f})", ratio.value,
+                     which, ratio.low, ratio.high);
+}
+
 }  // namespace
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WayToApply, how, line)
+
+std::vector<WayToApply> ways_to_apply(const Results& results, const Verdict& verdict,
+                                      const std::filesystem::path& folder) {
+  const Standing* const winner = verdict.winner();
+  if (winner == nullptr || winner->knobs.empty() || winner->is_default) return {};
+  std::vector<std::string> words;
+  if (results.workload.empty()) {
+    for (const auto& [name, value] : results.environment)
+      words.push_back(name + "=" + shell_quoted(fill(value, winner->knobs)));
+    for (const std::string& word : results.command)
+      words.push_back(shell_quoted(fill(word, winner->knobs)));
+    return {{"To use it", join(words, " ")}};
+  }
+  for (const auto& [name, value] : winner->knobs)
+    words.push_back("--set " + shell_quoted(fmt::format("{}={}", name, value)));
+  std::vector<WayToApply> ways{{"To use it once", join(words, " ")}};
+  if (verdict.baseline() != nullptr && verdict.confirmed) {
+    ways.push_back({"To make it this machine's default",
+                    fmt::format("{} tune --from {}", split(results.program, ' ').front(),
+                                shell_quoted(folder))});
+  }
+  return ways;
+}
 
 std::string headline(const Verdict& verdict) {
   const Standing* const winner = verdict.winner();
@@ -44,10 +93,10 @@ std::string headline(const Verdict& verdict) {
   const Standing* const baseline = verdict.baseline();
   if (baseline == winner) {
     text += ". It is the default";
+    if (verdict.standings.size() > 1 && verdict.standings[1].ratio && !verdict.standings[1].tied)
+      text += ", and " + speedup_over(verdict.standings[1], "the next");
   } else if (baseline != nullptr) {
-    const Ratio ratio = baseline->ratio.value_or(Ratio{});
-    text += fmt::format(": {:.2f} times as fast as the default (95% interval {:.2f} to {:.2f})",
-                        ratio.value, ratio.low, ratio.high);
+    text += ": " + speedup_over(*baseline, "the default");
   }
   const auto ties =
       static_cast<std::size_t>(std::ranges::count_if(verdict.standings, &Standing::tied));
@@ -60,10 +109,11 @@ std::string headline(const Verdict& verdict) {
               : ". Not yet confirmed on fresh samples: run the sweep again with more budget.");
 }
 
-std::string summary_json(const Results& results, const std::vector<Verdict>& verdicts) {
+std::string summary_json(const Results& results, const std::vector<Verdict>& verdicts,
+                         const std::filesystem::path& folder) {
   const std::optional<KnobValues> best = best_on_all(verdicts);
   Json summary{{"format", 1},
-{"kind", "sweep"},
+               {"kind", "sweep"},
                {"best", best ? typed_knobs(*best) : Json()},
                {"workload", results.workload},
                {"command", results.command},
@@ -86,6 +136,8 @@ std::string summary_json(const Results& results, const std::vector<Verdict>& ver
          {"best", verdict.winner() != nullptr ? typed_knobs(verdict.winner()->knobs) : Json()},
          {"confirmed", verdict.confirmed},
          {"headline", headline(verdict)},
+         {"apply", ways_to_apply(results, verdict, folder)},
+         {"scaling", scaling_json(thread_times(verdict))},
          {"reference", typed_knobs(problem.reference)},
          {"answer", problem.answer},
          {"noise", verdict.noise},

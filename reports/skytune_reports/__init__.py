@@ -1,1 +1,1 @@
-"""Turns the stored results of a sweep or a profile into one self-contained HTML page."""
+"""Turns stored sweeps, profiles, checks and histories into one self-contained HTML page."""

@@ -1,6 +1,7 @@
 """The look that all charts share, and their conversion to inline SVG."""
 
 import io
+import re
 import warnings
 from collections.abc import Callable
 from functools import wraps
@@ -14,7 +15,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 # Okabe and Ito's palette, which people with colour blindness can tell apart.
 BLUE, ORANGE, GREEN, GREY = "#0072b2", "#e69f00", "#009e73", "#8a8f98"
-PALETTE = [BLUE, ORANGE, GREEN, "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", GREY]
+RED = "#d55e00"
+PALETTE = [BLUE, ORANGE, GREEN, "#cc79a7", "#56b4e9", RED, "#f0e442", GREY]
 
 # Drawn in this colour, which then becomes the page's text colour, light or dark.
 _INK = "#010203"
@@ -58,19 +60,20 @@ def chart[**P](draw: Callable[P, Axes]) -> Callable[P, Markup]:
             figure.savefig(text, format="svg", transparent=True)
         svg = text.getvalue()
         start, rest = svg[svg.index("<svg") :].split("<metadata>", 1)
-        return Markup((start + rest.split("</metadata>", 1)[1]).replace(_INK, "currentColor"))
+        svg = start + rest.split("</metadata>", 1)[1]
+        return Markup(re.sub(f"(fill|stroke): {_INK}", r"\1: currentColor", svg))
 
     return to_svg
 
 
-def new_axes(height_inches: float) -> Axes:
-    return Figure(figsize=(10, height_inches), layout="constrained").add_subplot()
+def new_axes(height_inches: float, width_inches: float = 10) -> Axes:
+    return Figure(figsize=(width_inches, height_inches), layout="constrained").add_subplot()
 
 
 def rows_axes(labels: list[str]) -> Axes:
     """Axes with a labelled row for each label, from the top down."""
     axes = new_axes(1.0 + 0.24 * len(labels))
-    axes.set_yticks(range(len(labels)), [_shortened(text) for text in labels])
+    axes.set_yticks(range(len(labels)), [shortened(text) for text in labels])
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
     axes.grid(axis="x")
@@ -78,20 +81,29 @@ def rows_axes(labels: list[str]) -> Axes:
 
 
 def legend_above(axes: Axes, columns: int = 8) -> None:
-    axes.legend(loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, columnspacing=1.2)
+    handles, labels = axes.get_legend_handles_labels()
+    once = dict(zip(labels, handles, strict=True))
+    axes.legend(
+        once.values(),
+        once,
+        loc="lower right",
+        bbox_to_anchor=(1, 1),
+        ncols=columns,
+        columnspacing=1.2,
+    )
 
 
 def log_ticks(axis: Axis, text_of: Callable[[float], str]) -> None:
     """Readable ticks on a logarithmic axis, whether it spans a few percent or many decades."""
     low, high = axis.get_view_interval()
     if high < 4 * low:
-        axis.set_major_locator(MaxNLocator(6))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     else:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 500 * low else (1,)))
     axis.set_major_formatter(FuncFormatter(lambda value, _: text_of(value)))
     axis.set_minor_formatter(NullFormatter())
 
 
-def _shortened(text: str) -> str:
+def shortened(text: str, most: int = 64) -> str:
     text = "".join(letter if letter.isprintable() else " " for letter in text)
-    return text if len(text) <= 64 else text[:63] + "…"
+    return text if len(text) <= most else text[: most - 1] + "…"

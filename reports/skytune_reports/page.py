@@ -1,24 +1,19 @@
-"""Fills the page's template and saves it."""
+"""Fills the page's templates."""
 
-import os
+import base64
+import hashlib
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, UndefinedError
+from markupsafe import Markup
 
-from . import profile_charts, sweep_charts, units
-from .results import label, read_document, read_problems, value_text
+from . import check_charts, flame, history_charts, knob_charts, profile_charts, sweep_charts, units
+from .results import label, read_folder, value_text
+
+_SCRIPTS = ["tables.js", "flame.js"]
 
 
-def render(folder: Path) -> str:
-    summary = read_document(folder / "summary.json")
-    profile = read_document(folder / "profile.json")
-    if summary is not None:
-        subject = summary["workload"] or " ".join(summary["command"])
-    elif profile is not None:
-        subject = profile["subject"]
-    else:
-        raise ValueError(f"{folder}: holds neither summary.json nor profile.json")
-
+def render(folders: list[Path]) -> str:
     templates = Environment(
         loader=PackageLoader(__package__),
         autoescape=True,
@@ -27,23 +22,33 @@ def render(folder: Path) -> str:
         lstrip_blocks=True,
     )
     templates.filters.update(
-        duration=units.duration, size=units.size, events=units.count, label=label, text=value_text
+        duration=units.duration,
+        size=units.size,
+        events=units.count,
+        change=units.change,
+        label=label,
+        text=value_text,
     )
-    return templates.get_template("page.html").render(
-        subject=subject,
-        summary=summary,
-        problems=read_problems(folder, summary) if summary else [],
-        profile=profile,
-        sweep_charts=sweep_charts,
+    templates.globals.update(
+        check_charts=check_charts,
+        flame=flame,
+        history_charts=history_charts,
+        knob_charts=knob_charts,
         profile_charts=profile_charts,
+        sweep_charts=sweep_charts,
     )
-
-
-def write_report(folder: Path) -> None:
-    """Replaces report.html whole or not at all."""
-    unfinished = folder / f".report-{os.getpid()}.part"
+    # The page's security policy lets only this script run, and nothing be fetched.
+    script = "".join(
+        Path(__file__).with_name("templates").joinpath(name).read_text() for name in _SCRIPTS
+    )
+    script_hash = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
     try:
-        unfinished.write_text(render(folder), encoding="utf-8")
-        unfinished.replace(folder / "report.html")
-    finally:
-        unfinished.unlink(missing_ok=True)
+        return templates.get_template("page.html").render(
+            folders=[read_folder(folder) for folder in folders],
+            script=Markup(script),
+            script_hash=script_hash,
+        )
+    except (KeyError, TypeError, UndefinedError) as error:
+        raise ValueError(
+            f"{', '.join(map(str, folders))}: the results are damaged: {error}"
+        ) from error

@@ -29,10 +29,11 @@ def stages(profile: Record) -> Axes:
 def scaling(result: Record) -> Axes:
     axes = new_axes(3)
     measured = result["measured"]
-    projected = measured[-1:] + result["projected"]
+    projected = result["fitted"][-1:] + result["projected"]
     for points, style, colour, name in [
         (projected, "--", GREY, "projected by Amdahl's law, not measured"),
-        (measured, "o-", BLUE, "measured"),
+        (result["fitted"], "-", GREY, "Amdahl's law, fitted"),
+        (measured, "o", BLUE, "measured"),
     ]:
         threads = [point["threads"] for point in points]
         axes.plot(threads, [point["speedup"] for point in points], style, color=colour, label=name)

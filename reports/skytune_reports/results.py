@@ -42,6 +42,22 @@ class Problem:
         return sorted({name for row in self.configs for name in row["knobs"]})
 
 
+@dataclass(frozen=True)
+class Folder:
+    """Any of the four documents may be absent."""
+
+    path: Path
+    sweep: Record | None
+    problems: list[Problem]
+    profile: Record | None
+    check: Record | None
+    history: Record | None
+
+    def stacks(self, stacks: Record) -> str:
+        """The folded stacks that a profile names, which have to be the folder's own."""
+        return (self.path / "stacks" / Path(stacks["folded"]).name).read_text(errors="replace")
+
+
 def value_text(value: object) -> str:
     """A knob's value as the user wrote it."""
     return value if isinstance(value, str) else json.dumps(value)
@@ -55,11 +71,15 @@ def read_document(file: Path) -> Record | None:
     if not file.exists():
         return None
     try:
-        document: Record = json.loads(file.read_text(encoding="utf-8"))
+        document = json.loads(file.read_text(encoding="utf-8"))
     except ValueError as error:
         raise ValueError(f"{file}: is damaged: {error}") from error
-    if document.get("format") != FORMAT:
-        raise ValueError(f"{file}: is not of format {FORMAT}; upgrade skytune")
+    if not isinstance(document, dict) or "format" not in document:
+        raise ValueError(f"{file}: is not a file of skytune's results")
+    if document["format"] != FORMAT:
+        raise ValueError(
+            f"{file}: has format {document['format']}, and this skytune reads format {FORMAT}; upgrade skytune"
+        )
     return document
 
 
@@ -80,3 +100,12 @@ def read_problems(folder: Path, summary: Record) -> list[Problem]:
             )
             for number, facts in enumerate(summary["problems"])
         ]
+
+
+def read_folder(path: Path) -> Folder:
+    sweep, profile, check, history = (
+        read_document(path / f"{name}.json") for name in ("summary", "profile", "check", "history")
+    )
+    if not (sweep or profile or check or history):
+        raise ValueError(f"{path}: holds no results of a sweep, a profile or a check")
+    return Folder(path, sweep, read_problems(path, sweep) if sweep else [], profile, check, history)

@@ -1,5 +1,7 @@
 """The charts of a sweep."""
 
+from typing import Any
+
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
@@ -64,23 +66,36 @@ def ranking(problem: Problem) -> Axes:
 
 
 @chart
-def knob_values(problem: Problem) -> Axes:
-    """The best time reached with each value of each knob."""
-    best: dict[str, dict[str, float]] = {name: {} for name in problem.knobs}
-    for row in problem.timed:
-        for name, value in row["knobs"].items():
-            best[name].setdefault(value_text(value), row["ratio"]["value"])
-    rows = [
-        (f"{name}={value}", ratio, PALETTE[number % len(PALETTE)])
-        for number, (name, ratios) in enumerate(best.items())
-        for value, ratio in list(ratios.items())[:8]
-    ]
-    axes = rows_axes([text for text, _, _ in rows])
-    for place, (_, ratio, colour) in enumerate(rows):
-        axes.plot([1, ratio], [place, place], "-o", color=colour, markevery=[1], ms=5)
-    axes.set_xscale("log")
-    log_ticks(axes.xaxis, lambda ratio: f"{ratio:g}×")
-    axes.set_xlabel("best time with this value, relative to the winner")
+def time_against_memory(problem: Problem) -> Axes:
+    axes = new_axes(3.2)
+
+    def plot(rows: list[Record], style: str, **look: Any) -> None:
+        axes.plot(
+            [row["peak_bytes"] for row in rows], [row["median_s"] for row in rows], style, **look
+        )
+
+    front: list[Record] = []
+    for row in sorted(problem.timed, key=lambda row: (row["peak_bytes"], row["median_s"])):
+        if not front or row["median_s"] < front[-1]["median_s"]:
+            front.append(row)
+    plot(problem.timed[:5000], ".", color=GREY, ms=5, label="configuration")
+    plot(
+        front,
+        "o-",
+        color=BLUE,
+        ms=4,
+        lw=1,
+        drawstyle="steps-post",
+        label="nothing is both faster and smaller",
+    )
+    plot(problem.timed[:1], "D", color=GREEN, ms=6, label="winner")
+    if default := [row for row in problem.timed if row["default"]]:
+        plot(default, "o", ms=12, mfc="none", mec=ORANGE, mew=1.5, label="default")
+    axes.set(xscale="log", yscale="log", xlabel="peak memory", ylabel="median time")
+    log_ticks(axes.xaxis, units.size)
+    log_ticks(axes.yaxis, units.duration)
+    axes.grid()
+    legend_above(axes)
     return axes
 
 
@@ -124,6 +139,6 @@ def samples(problem: Problem) -> Axes:
     axes.set_yscale("log")
     log_ticks(axes.yaxis, units.duration)
     axes.grid(axis="y")
-    axes.set_xlabel("seconds since the first sample")
+    axes.set(xlabel="seconds since the first sample", ylabel="time of one run")
     legend_above(axes)
     return axes

@@ -1,5 +1,7 @@
 """Quantities as text, to three figures."""
 
+from collections.abc import Callable
+
 
 def _scaled(value: float | None, units: list[tuple[float, str]]) -> str:
     if value is None:
@@ -10,7 +12,7 @@ def _scaled(value: float | None, units: list[tuple[float, str]]) -> str:
 
 
 def duration(seconds: float | None) -> str:
-    return _scaled(seconds, [(1, "s"), (1e-3, "ms"), (1e-6, "µs")])
+    return _scaled(seconds, [(1, "s"), (1e-3, "ms"), (1e-6, "µs"), (1e-9, "ns")])
 
 
 def size(count: float | None) -> str:
@@ -19,3 +21,14 @@ def size(count: float | None) -> str:
 
 def count(number: float | None) -> str:
     return _scaled(number, [(1e9, "G"), (1e6, "M"), (1e3, "k")])
+
+
+def change(ratio: float) -> str:
+    return f"{ratio - 1:+.1%}"
+
+
+METRICS: dict[str, Callable[[float], str]] = {
+    "time": duration,
+    "instructions": count,
+    "peak memory": size,
+}

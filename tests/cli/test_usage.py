@@ -106,7 +106,20 @@ def test_default_threads_follow_affinity_but_not_openmp_binding():
 
 
 @pytest.mark.parametrize(
-    "command", ["match", "generate", "knobs", "sweep", "merge", "tune", "profile", "report"]
+    "command",
+    [
+        "match",
+        "generate",
+        "knobs",
+        "sweep",
+        "merge",
+        "tune",
+        "profile",
+        "check",
+        "calibrate",
+        "history",
+        "report",
+    ],
 )
 def test_help_has_an_example(command):
     assert f"Example:\n  skytune {command} " in skytune(command, "--help").stdout

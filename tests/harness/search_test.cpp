@@ -84,14 +84,14 @@ Space bowl_space() { return space_of({numbers("a", 8), numbers("b", 6), numbers(
 
 TEST(Race, FindsTheBestThroughDriftWithoutTryingMostConfigurations) {
   int found = 0;
-  for (std::uint64_t seed = 0; seed < 20; ++seed) {
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
     Simulation simulation(bowl_space(), bowl, seed);
     const Verdict verdict = simulation.run(true);
     found += bowl(verdict.winner()->knobs) == 1 ? 1 : 0;
     EXPECT_TRUE(verdict.confirmed);
     EXPECT_GT(std::ranges::count(verdict.standings, Status::untried, &Standing::status), 336 / 2);
   }
-  EXPECT_GE(found, 19);
+  EXPECT_GE(found, 95);
 }
 
 TEST(Race, SearchesASpaceTooLargeToList) {

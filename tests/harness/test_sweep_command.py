@@ -104,8 +104,9 @@ def test_a_race_drops_the_slow_and_cuts_off_the_hopeless():
 
 
 def test_a_budget_stops_even_a_run_in_flight():
-    rows = sweep("sleep $1", ["0", "600"], "", "--search", "grid", "--budget", "1s")
-    assert rows[600]["status"] == "untried"
+    script = "[ -e ran ] && sleep 600; touch ran"
+    rows = sweep(script, ["a"], "", "--search", "grid", "--budget", "1s", status=2)
+    assert rows["a"]["status"] == "untried"
 
 
 def test_setup_runs_once_and_reset_before_each_run_and_neither_is_timed():

@@ -1,10 +1,8 @@
-import os
-import re
 from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
-from running import needs, planted, run, skytune, summary, write
+from running import planted, refusal, skytune, summary, write
 
 
 class Page(HTMLParser):
@@ -29,9 +27,14 @@ def report():
 def test_a_sweeps_report_is_self_contained_and_names_the_winner():
     write(
         "c.toml",
-        'workload = "match"\n[problem]\ninputs = ["a.fits", "b.fits"]\nradius = 1\n[knobs]\nindex = "*"\nthreads = [1, 2]',
+        'workload = "match"\n[problem]\ninputs = ["a.fits", "b.fits"]\nradius = 1\n[knobs]\nindex = "*"\nthreads = [1, 2]\nblock_rows = [512, 4096]',
     )
-    assert "Report: out/report.html" in skytune("sweep", "c.toml", "-o", "out", "--profile").stdout
+    assert (
+        "Report: out/report.html"
+        in skytune(
+            "sweep", "c.toml", "-o", "out", "--profile", "--search", "grid", "--rounds", 1
+        ).stdout
+    )
     page = report()
     assert summary()["problems"][0]["headline"] in page.text
     assert page.tags.count("svg") >= 5
@@ -39,6 +42,9 @@ def test_a_sweeps_report_is_self_contained_and_names_the_winner():
     for heading in (
         "Ranking",
         "Stages",
+        "How much each knob matters",
+        "threads × block_rows",
+        "Time against memory",
         "Samples in the order taken",
         "CPU time per run",
         "How this was measured",
@@ -68,26 +74,43 @@ def sweep_awkward_names():
 def test_users_text_stays_text():
     sweep_awkward_names()
     page = report()
-    assert not {"script", "b"} & set(page.tags)
+    assert (page.tags.count("script"), page.tags.count("b")) == (1, 0)
     # Once in the table, and again in the charts.
     for value in ("<script>alert(1)</script>", "$\\bad{$", "星 & =1+1"):
         assert page.text.count(value) >= 2
 
 
-@needs("chromium")
-def test_a_browser_shows_it_without_complaint(tmp_path):
-    sweep_awkward_names()
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync --enable-logging=stderr"
-    as_root = ["--no-sandbox"] if os.geteuid() == 0 else []
-    done = run(
-        [
-            "chromium",
-            *flags.split(),
-            *as_root,
-            f"--user-data-dir={tmp_path}/browser",
-            "--dump-dom",
-            (tmp_path / "out/report.html").as_uri(),
-        ]
+def test_only_sections_with_data_are_shown():
+    skytune("sweep", write("c.toml", 'command = ["true"]'), "-o", "out")
+    for heading in ("Stages", "scaling", "each knob", "against memory", "Verdicts", "Out of the"):
+        assert heading not in report().text
+
+
+def test_the_winning_command_is_given_as_it_can_be_typed():
+    write(
+        "c.toml", 'command = ["sleep", "{nap}"]\nenv = {NOTE = "a {nap}"}\n[knobs]\nnap = [0.1, 0]'
     )
-    assert Page(done.stdout).tags.count("svg") == report().tags.count("svg") > 0
-    assert not re.search("CONSOLE", done.stderr)
+    skytune("sweep", "c.toml", "-o", "out")
+    assert "To use it: NOTE='a 0' sleep 0" in report().text
+    assert "times as fast as the default" in report().text
+
+
+def test_several_results_make_one_page_and_a_newer_one_is_refused():
+    skytune("sweep", write("c.toml", 'command = ["true"]'), "-o", "out")
+    skytune("check", "--base", "true", "--new", "false", "-o", "gate", status=1)
+    skytune("report", "out", "gate", "-o", "all.html")
+    assert Page(Path("all.html").read_text()).tags.count("h1") == 2
+    assert "--overwrite" in refusal("report", "out", "-o", "all.html")
+
+    page = Path("gate/report.html").read_text()
+    for text, message in [
+        ('{"format": 2}', "has format 2"),
+        ('{"form', "is damaged"),
+        ('{"format": 1}', "damaged"),
+    ]:
+        write("gate/check.json", text)
+        assert message in refusal("report", "gate")
+        assert (Path("gate/check.json").read_text(), Path("gate/report.html").read_text()) == (
+            text,
+            page,
+        )

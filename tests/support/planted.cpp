@@ -65,9 +65,15 @@ class FaultyMatch : public Workload {
   return memory;
 }
 
+/// Lets a script stand for a build whose default is slower.
+std::size_t default_work() {
+  const char* const work = std::getenv("PLANTED_WORK");
+  return work != nullptr ? std::stoul(work) : 0;
+}
+
 struct CostTuning : Execution {
   std::size_t nap_ms = 40;
-  std::size_t work = 0;
+  std::size_t work = default_work();
   std::size_t megabytes = 0;
 };
 

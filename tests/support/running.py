@@ -23,7 +23,11 @@ def needs(program):
 
 def run(command, status=0, **options):
     done = subprocess.run(
-        [str(word) for word in command], capture_output=True, text=True, timeout=600, **options
+        [str(word) for word in command],
+        capture_output=True,
+        errors="replace",
+        timeout=600,
+        **options,
     )
     assert done.returncode == status, done.stdout + done.stderr
     return done
@@ -58,6 +62,32 @@ def summary(folder="out"):
 
 def by_knob(knob, folder="out"):
     return {row["knobs"][knob]: row for row in summary(folder)["configs"]}
+
+
+def cases(folder="out"):
+    return {
+        row["name"]: row for row in json.loads((Path(folder) / "check.json").read_text())["cases"]
+    }
+
+
+def git(*arguments):
+    identity = (
+        "-c",
+        "user.name=test",
+        "-c",
+        "user.email=test@example.invalid",
+        "-c",
+        "commit.gpgsign=false",
+    )
+    return run(["git", *identity, *arguments]).stdout.strip()
+
+
+def commit():
+    """Commits the working folder, as a repository of its own, and returns the commit's id."""
+    git("init", "--quiet")
+    git("add", "--all")
+    git("commit", "--quiet", "--allow-empty", "--message", "test")
+    return git("rev-parse", "HEAD")
 
 
 def query(sql, folder="out"):
