@@ -1,8 +1,8 @@
 // Usage: skytune-replay CONFIG.toml SEEDS default|plainest DIR...
 //
-// Runs the harness's own race against the samples that grid sweeps of CONFIG recorded, once for each
-// seed, and prints each winner and the time that it would have taken, as JSON. A configuration's
-// samples are those of the last DIR that has any.
+// Runs the harness's own race against the samples that grid sweeps of CONFIG recorded, once for
+// each seed, and prints each winner and the time that it would have taken, as JSON. A
+// configuration's samples are those of the last DIR that has any.
 
 #include "core/units.h"
 #include "harness/config/config.h"
@@ -20,7 +20,8 @@ using Recording = std::map<KnobValues, std::vector<Sample>>;
 Recording read_recording(const std::filesystem::path& folder) {
   const Ledger ledger = ResultsFile::read(database_in(folder)).problems.front().ledger;
   Recording recording;
-  for (const Sample& sample : ledger.searched()) recording[ledger.configs()[sample.config]].push_back(sample);
+  for (const Sample& sample : ledger.searched())
+    recording[ledger.configs()[sample.config]].push_back(sample);
   return recording;
 }
 
@@ -55,7 +56,9 @@ int main(int count, char** arguments) {
   using namespace skytune;
   try {
     if (count < 5) throw Error("usage: skytune-replay CONFIG.toml SEEDS default|plainest DIR...");
-    const Config config = read_config({.workloads = {&match_job()}}, arguments[1]);
+    Program program;
+    program.workloads = {&match_job()};
+    const Config config = read_config(program, arguments[1]);
     Recording recording;
     for (int i = count - 1; i >= 4; --i) recording.merge(read_recording(arguments[i]));
     const KnobSpace& knobs = match_job().knobs();

@@ -95,7 +95,7 @@ def replay_race(folder: Path, good: set[Config], start: str) -> tuple[float, Con
     races = json.loads(subprocess.check_output([str(word) for word in command]))
     race_s = statistics.mean(race["total_s"] for race in races)
     found = sum(as_config(race["winner"]) in good for race in races)
-    print(f"race from the {start} configuration: {race_s:.1f} s, good in {found} of {len(races)} seeds")
+    print(f"race from the {start}: {race_s:.1f} s, good in {found} of {len(races)} seeds")
     return race_s, as_config(races[0]["start"])
 
 
@@ -128,7 +128,9 @@ def main(folder: Path) -> None:
     start = folder / "plainest.toml"
     write_plainest_defaults(start)
     live = [folder / f"live-{seed}" for seed in range(20)]
-    winners = [sweep(each, "--seed", str(seed), "--tuned", str(start))["best"] for seed, each in enumerate(live)]
+    winners = [
+        sweep(each, f"--seed={seed}", f"--tuned={start}")["best"] for seed, each in enumerate(live)
+    ]
     found = sum(as_config(winner) in good for winner in winners)
     spent_s = statistics.mean(seconds_spent(each) for each in live)
     print(f"live races from the plainest: {spent_s:.1f} s, good in {found} of {len(live)}")
@@ -140,7 +142,9 @@ def write_plainest_defaults(file: Path) -> None:
         return
     adopting = [BIN / "skytune", "tune", "--from", file.parent / "truth", "--tuned", file]
     subprocess.run([str(word) for word in adopting], check=True, stdout=subprocess.DEVNULL)
-    knobs = json.loads((file.parent / "truth" / "summary.json").read_text())["problems"][0]["reference"]
+    knobs = json.loads((file.parent / "truth" / "summary.json").read_text())["problems"][0][
+        "reference"
+    ]
     lines = "".join(f"{name} = {json.dumps(value)}\n" for name, value in knobs.items())
     file.write_text(file.read_text().partition("[entry.knobs]")[0] + "[entry.knobs]\n" + lines)
 

@@ -40,9 +40,8 @@ def main() -> None:
                 json.loads((folder / "out/summary.json").read_text())["configs"][0]["median_s"]
             )
             theirs.append(json.loads((folder / "theirs.json").read_text())["results"][0]["median"])
-    print(
-        f"skytune {1e3 * statistics.median(ours):.2f} ms, hyperfine {1e3 * statistics.median(theirs):.2f} ms"
-    )
+    for name, medians in [("skytune", ours), ("hyperfine", theirs)]:
+        print(f"{name} {1e3 * statistics.median(medians):.2f} ms")
 
 
 if __name__ == "__main__":

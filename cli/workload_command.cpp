@@ -24,13 +24,14 @@ void deliver_by_copy(const Workload& workload, const Invocation& invocation,
 }  // namespace
 
 Command workload_command(const Workload& workload, const Deliver& deliver) {
-  Command command{.name = workload.name(),
-                  .summary = workload.summary(),
-                  .inputs = {.value_name = "INPUT", .help = "The input files", .required = true},
-                  .options = workload.options(),
-                  .lists = {{.name = "set",
-                             .value_name = "KNOB=VALUE",
-                             .help = "Sets a knob; the knobs command lists them"}}};
+  Command command{
+      .name = workload.name(),
+      .summary = workload.summary(),
+      .inputs = Option{.value_name = "INPUT", .help = "The input files", .required = true},
+      .options = workload.options(),
+      .lists = {{.name = "set",
+                 .value_name = "KNOB=VALUE",
+                 .help = "Sets a knob; the knobs command lists them"}}};
   command.options.insert(
       command.options.end(),
       {{.name = "output",

@@ -48,7 +48,7 @@ class Buffer {
 
  private:
   struct Free {
-    void operator()(T* memory) const { std::free(memory); }
+    void operator()(T* memory) const { std::free(static_cast<void*>(memory)); }
   };
   std::unique_ptr<T, Free> elements_;
   std::size_t size_ = 0;

@@ -85,6 +85,8 @@ void parallel_for(const Execution& execution, std::size_t rows,
   std::atomic<bool> failed = false;
   std::exception_ptr failure;
   PerWorker<double> busy_s(execution);
+  PerWorker<double> settled_s(execution);
+  const bool is_recording_stages = StageRecorder::is_active();
   const Task task = [&](std::size_t index, std::size_t worker) {
     if (failed.load(std::memory_order_relaxed)) return;
     const Stopwatch watch;
@@ -94,6 +96,10 @@ void parallel_for(const Execution& execution, std::size_t rows,
       if (!failed.exchange(true)) failure = std::current_exception();
     }
     busy_s[worker] += watch.seconds();
+    if (is_recording_stages && busy_s[worker] > settled_s[worker] + 50e-6) {
+      settled_s[worker] = busy_s[worker];
+      settle_thread_cpu_time();
+    }
   };
   const Stopwatch region;
   const auto run = execution.runtime == Runtime::tbb ? run_with_tbb : run_with_openmp;

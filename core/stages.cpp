@@ -17,6 +17,13 @@ thread_local double helped_s = 0;
 
 double process_cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
+void settle_thread_cpu_time() {
+  timespec ignored{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &ignored);
+}
+
+bool StageRecorder::is_active() { return recorder != nullptr; }
+
 StageRecorder::StageRecorder() : outer_(std::exchange(recorder, this)) {}
 
 StageRecorder::~StageRecorder() { recorder = outer_; }

@@ -18,6 +18,9 @@ class Stopwatch {
 /// CPU seconds used so far by all threads of this process.
 double process_cpu_seconds();
 
+/// Makes the kernel add this thread's time to the process's now, and not at its next tick.
+void settle_thread_cpu_time();
+
 struct StageTime {
   std::string name;
   double wall_s = 0;
@@ -35,6 +38,7 @@ class StageRecorder {
   StageRecorder& operator=(const StageRecorder&) = delete;
   ~StageRecorder();
 
+  static bool is_active();
   /// In the order in which they first ended.
   const std::vector<StageTime>& times() const { return times_; }
 

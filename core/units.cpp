@@ -112,6 +112,8 @@ double parse_fraction(std::string_view text) {
 }
 
 std::string format_duration(double seconds) {
+  if (seconds == 0) return "0";
+  if (seconds < 0.9995e-6) return three_figures(seconds * 1e9, "ns");
   if (seconds < 0.9995e-3) return three_figures(seconds * 1e6, "us");
   if (seconds < 0.9995) return three_figures(seconds * 1e3, "ms");
   if (seconds < 120) return three_figures(seconds, "s");

@@ -88,8 +88,8 @@ ExitStatus run(const Invocation& invocation) {
   const GateOptions options = read_options(invocation);
   check_form(invocation);
   catch_interrupts();
-  GateResults results{.base = {.label = invocation.text("base")},
-                      .candidate = {.label = invocation.text("new")},
+  GateResults results{.base = Revision{.label = invocation.text("base")},
+                      .candidate = Revision{.label = invocation.text("new")},
                       .metric = options.metric,
                       .command_line = invocation.command_line,
                       .started = utc_now(),
@@ -144,8 +144,8 @@ Command check_command(const Program& program) {
       .name = "check",
       .summary = "Fail if the new build is slower, larger in memory, or gives another answer",
       .example = program.name + " check --base './old input.txt' --new './new input.txt' -o gate",
-      .inputs = {.value_name = "SUITE",
-                 .help = "A TOML file of cases, to run here and at --base-ref"},
+      .inputs = Option{.value_name = "SUITE",
+                       .help = "A TOML file of cases, to run here and at --base-ref"},
       .options = {{.name = "base", .value_name = "COMMAND", .help = "The command to compare with"},
                   {.name = "new", .value_name = "COMMAND", .help = "The command on trial"},
                   {.name = "gbench",

@@ -59,6 +59,7 @@ Command generate_command() {
   return {.name = "generate",
           .summary = "Make a seeded catalogue, and a partner with known matches",
           .example = "skytune generate --sky galaxy --rows 1M -o a.fits --partner b.fits",
+          .inputs = Option{},
           .options =
               {{.name = "sky",
                 .value_name = "KIND",

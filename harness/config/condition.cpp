@@ -95,7 +95,7 @@ class Parser {
   }
 
   Term comparison() {
-    const Term left = arithmetic(0);
+    Term left = arithmetic(0);
     if (take("==")) return equal(left, arithmetic(0));
     if (take("!=")) return {.truth = std::not_fn(equal(left, arithmetic(0)).truth)};
     const Choices<std::function<bool(double, double)>> orders{{"<=", std::less_equal{}},

@@ -56,7 +56,7 @@ std::string escape_placeholders(std::string_view text) {
   std::string escaped(text);
   const std::vector<std::string> names = placeholders_in(replaced(escaped, "{{", "{ {"));
   for (const std::string& name : std::set(names.begin(), names.end()))
-    escaped = replaced(escaped, "{" + name + "}", "{{" + name + "}}");
+    escaped = replaced(escaped, fmt::format("{{{}}}", name), fmt::format("{{{{{}}}}}", name));
   return escaped;
 }
 

@@ -53,7 +53,8 @@ Tally replay_gate(const Recording& recording, const Trial& trial, std::mt19937_6
       PairedTest test(trial.threshold, error_rate_among(trial.cases));
       // The first pair's time goes to warming up.
       double spent_s = pair_s;
-      for (; !test.is_settled() && spent_s + pair_s <= trial.budget_s; spent_s += pair_s) {
+      while (!test.is_settled() && spent_s + pair_s <= trial.budget_s) {
+        spent_s += pair_s;
         double base = tape.next();
         double candidate = tape.next();
         if (random() % 2 == 0) std::swap(base, candidate);

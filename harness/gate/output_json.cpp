@@ -23,8 +23,8 @@ Json profile_json(const CaseResult& result) {
   if (result.candidate_profile.empty()) return nullptr;
   return {{"difference",
            changes_json(largest_changes(result.base_profile, result.candidate_profile, 15))},
-          {"base", folded(result.base_profile, 1e6)},
-          {"new", folded(result.candidate_profile, 1e6)}};
+          {"base", folded(result.base_profile, 1e12)},
+          {"new", folded(result.candidate_profile, 1e12)}};
 }
 
 Json case_json(const CaseResult& result, Metric metric) {

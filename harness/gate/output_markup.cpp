@@ -77,6 +77,7 @@ std::string markdown_summary(const GateResults& results) {
     if (heading.starts_with('>')) heading.erase(0, 1);
   }
   std::vector<const CaseResult*> gravest_first;
+  gravest_first.reserve(results.cases.size());
   for (const CaseResult& result : results.cases) gravest_first.push_back(&result);
   std::ranges::stable_sort(gravest_first, {}, &CaseResult::finding);
 

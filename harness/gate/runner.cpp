@@ -27,8 +27,9 @@ CaseRunner::CaseRunner(const Program& program, const GateCase& gate_case, Metric
 
 RunFault CaseRunner::fault_of(const Build& build, const std::string& message) const {
   if (&build == &case_.candidate) return {Finding::failed, "the new build failed: " + message};
-  return {case_.presence == GateCase::Presence::added ? Finding::added : Finding::no_baseline,
-          "the base failed: " + message};
+  if (case_.presence == GateCase::Presence::added)
+    return {Finding::added, "the base does not have this case"};
+  return {Finding::no_baseline, "the base failed: " + message};
 }
 
 RunOptions CaseRunner::options_for(const std::string& benchmark_length) const {
@@ -119,7 +120,10 @@ Reading CaseRunner::read(const Build& build) {
 
 Stacks CaseRunner::profile(const Build& build) {
   RunOptions options = options_for(fmt::to_string(usual_profile_s / 2));
-  Profile profile{.timing = {.knobs = case_.knobs, .usage = run(build, options).usage}};
+  Profile profile;
+  profile.timing = {.knobs = case_.knobs, .usage = run(build, options).usage};
+  // A benchmark runs for the same time however slow it is, so scale its stacks to one iteration.
+  if (!case_.benchmark.empty()) profile.timing.usage.cpu_s = read_benchmark(build).seconds;
   options.build = &build;
   profile_cpu(bench_, options, usual_profile_s, profile);
   return profile.cpu;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "harness/search/statistics.h"
 
@@ -13,7 +14,7 @@ double noise_of(const std::vector<double>& values) {
   std::vector<double> differences;
   for (std::size_t i = 1; i < values.size(); ++i)
     differences.push_back(std::abs(values[i] - values[i - 1]));
-  return median(differences) / (0.6745 * std::sqrt(2.0));
+  return median(differences) / (0.6745 * std::numbers::sqrt2);
 }
 
 /// A running median of three: it removes lone outliers, and leaves a step where it is.

@@ -79,8 +79,8 @@ Usage UsageMeter::read() const {
   usage.counters.fill(NAN);
   // A process's totals include those of the children that it has waited for.
   if (std::FILE* io = std::fopen("/proc/self/io", "re")) {
-    // NOLINTNEXTLINE(*-unchecked-string-to-number-conversion): what is not read stays NaN.
     [[maybe_unused]] const int fields =
+        // NOLINTNEXTLINE(*-unchecked-string-to-number-conversion): what is not read stays NaN.
         std::fscanf(io, "rchar: %lf wchar: %lf syscr: %*f syscw: %*f read_bytes: %lf",
                     usage.counters.data(), &usage.counters[1], &usage.counters[2]);
     std::fclose(io);

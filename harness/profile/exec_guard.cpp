@@ -24,5 +24,7 @@ int execve(const char* file, char* const* words, char* const* variables) {
   return exec_without_timer("execve", file, words, variables);
 }
 int execv(const char* file, char* const* words) { return exec_without_timer("execv", file, words); }
-int execvp(const char* file, char* const* words) { return exec_without_timer("execvp", file, words); }
+int execvp(const char* file, char* const* words) {
+  return exec_without_timer("execvp", file, words);
+}
 }

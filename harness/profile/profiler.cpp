@@ -88,7 +88,10 @@ void profile_cpu(Bench& bench, RunOptions options, double seconds, Profile& prof
   const ScratchFolder files(bench.scratch() / "cpu");
   options.repetition = {.warm_up_below_s = seconds, .repeat_for_s = seconds};
   options.environment.insert(
-      {{"LD_PRELOAD", fmt::format("{}:{}", bench.program().installed("libexec/libskytune-exec-guard.so").string(), SKYTUNE_CPU_PROFILER)}, {"CPUPROFILE_FREQUENCY", "1000"}});
+      {{"LD_PRELOAD",
+        fmt::format("{}:{}", bench.program().installed("libexec/libskytune-exec-guard.so").string(),
+                    SKYTUNE_CPU_PROFILER)},
+       {"CPUPROFILE_FREQUENCY", "1000"}});
   const Stopwatch watch;
   // A workload repeats inside its child. A command, or a cold run, has to be started many times.
   for (int run = 0; run == 0 || (run < 100 && watch.seconds() < seconds); ++run) {

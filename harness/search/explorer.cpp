@@ -156,7 +156,9 @@ std::vector<KnobValues> explore(const Space& space, const Ledger& ledger, const 
 
   std::erase_if(neighbours, [&](const KnobValues& config) {
     // A value seen once or twice may be taking the blame for the values that it came with.
-    const auto is_known = [&](const auto& set) { return model.times_seen(set.first, set.second) >= 3; };
+    const auto is_known = [&](const auto& set) {
+      return model.times_seen(set.first, set.second) >= 3;
+    };
     return std::ranges::all_of(config, is_known) && promise(config) - promise(best) >= known_loss;
   });
   std::ranges::shuffle(neighbours, random);

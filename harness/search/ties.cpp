@@ -17,9 +17,8 @@ void keep_cheapest(std::vector<std::size_t>& configs, double slack, const Cost& 
 
 }  // namespace
 
-bool is_tied(const Fit& fit, std::size_t config, std::size_t fastest) {
-  // Wider than 95%, since the fastest of several equals is the luckiest of them.
-  return fit.gap(config, fastest) <= 0.01 || fit.gap(config, fastest, -2.6) <= 0;
+bool is_tied(const Fit& fit, std::size_t config, std::size_t fastest, double z) {
+  return fit.gap(config, fastest) <= 0.01 || fit.gap(config, fastest, -z) <= 0;
 }
 
 std::size_t preferred(const Ledger& ledger, std::vector<std::size_t> configs) {
@@ -47,9 +46,10 @@ std::size_t preferred(const Ledger& ledger, std::vector<std::size_t> configs) {
 }
 
 std::size_t winner_of(const Ledger& ledger, const Fit& fit) {
+  // Wider than 95%, since the fastest of several equals is the luckiest of them.
   std::vector<std::size_t> tied = fit.ranking();
-  std::erase_if(tied,
-                [&](std::size_t config) { return !is_tied(fit, config, fit.ranking().front()); });
+  std::erase_if(
+      tied, [&](std::size_t config) { return !is_tied(fit, config, fit.ranking().front(), 2.6); });
   return preferred(ledger, tied);
 }
 

@@ -7,8 +7,8 @@
 
 namespace skytune {
 
-/// Whether `config` cannot be told from `fastest`, or is within 1% of it.
-bool is_tied(const Fit& fit, std::size_t config, std::size_t fastest);
+/// Whether `config` cannot be told from `fastest` by `z` normal deviations, or is within 1% of it.
+bool is_tied(const Fit& fit, std::size_t config, std::size_t fastest, double z);
 
 /// Among equals, in this order: the default, the fewest threads, the least memory (to within a
 /// tenth), the fewest knobs changed from their defaults, and the first in the config.

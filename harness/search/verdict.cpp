@@ -82,7 +82,7 @@ Verdict judge(const Ledger& ledger, bool raced) {
       standing.runs = overall.runs(config);
       standing.ratio = fit.ratio(config, winner);
       // With a run or two, nothing is known either way.
-      standing.tied = config != winner && standing.runs >= 3 && is_tied(fit, config, winner);
+      standing.tied = config != winner && standing.runs >= 3 && is_tied(fit, config, winner, z95);
       standing.status = !raced || config == winner || standing.tied ? Status::ok : Status::dropped;
       summarise(samples[config], standing);
     }

@@ -45,7 +45,9 @@ TunedKey read_key(const TomlEntry& entry) {
 
 /// Of the evidence, reads only what loading needs.
 TunedEntry read_entry(const TomlEntry& entry) {
-  TunedEntry read{.key = read_key(entry), .signature = entry.at("signature").text()};
+  TunedEntry read;
+  read.key = read_key(entry);
+  read.signature = entry.at("signature").text();
   for (const TomlEntry& knob : entry.at("knobs").entries()) read.knobs[knob.name()] = knob.text();
   if (const std::optional<TomlEntry> evidence = entry.find("evidence")) {
     read.evidence = {.date = evidence->at("date").text(),

@@ -52,7 +52,7 @@ class DiscCover {
 
  private:
   int order_;
-  int centre_order_;
+  int centre_order_ = 0;
   bool whole_sky_;
 };
 

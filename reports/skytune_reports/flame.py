@@ -17,7 +17,7 @@ class _Frame:
 
 
 def rows(folded: str, other: str = "") -> str:
-    """JSON: [depth, name, left, width, weight, weight in the other] for each frame, callers first."""
+    """JSON: [depth, name, left, width, weight, weight in the other] for each, callers first."""
     stacks: dict[str, list[float]] = {}
     for side, text in enumerate((folded, other)):
         for line in text.splitlines():

@@ -60,6 +60,7 @@ def series(record: Record) -> Axes:
     axes.set(
         yscale="log",
         ylim=(min(values) / 1.05, max(values) * 1.05 * (max(values) / min(values)) ** 0.12),
+        xlabel="commits in order",
         ylabel=record["metric"],
     )
     log_ticks(axes.yaxis, units.METRICS[record["metric"]])

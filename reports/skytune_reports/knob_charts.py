@@ -13,7 +13,7 @@ from .results import Problem, Record, value_text
 
 
 def best_by_value(problem: Problem) -> dict[str, dict[str, float]]:
-    """The best ratio reached with each value, fastest first, for the knobs that matter most first."""
+    """The best ratio reached with each value, fastest first, for the weightiest knob first."""
     best: dict[str, dict[str, float]] = {name: {} for name in problem.knobs}
     for row in problem.timed:
         for name, value in row["knobs"].items():

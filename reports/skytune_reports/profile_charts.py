@@ -17,9 +17,7 @@ def stages(profile: Record) -> Axes:
         widths = [stage[f"{part}_s"] / profile["threads"] for stage in rows]
         axes.barh(range(len(rows)), widths, 0.7, starts, color=colour, label=part)
         starts = [start + width for start, width in zip(starts, widths, strict=True)]
-    axes.xaxis.set_major_formatter(
-        FuncFormatter(lambda seconds, _: units.duration(seconds) if seconds else "0")
-    )
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: units.duration(seconds)))
     axes.set_xlabel("time of the average thread")
     legend_above(axes)
     return axes

@@ -77,15 +77,14 @@ def read_document(file: Path) -> Record | None:
     if not isinstance(document, dict) or "format" not in document:
         raise ValueError(f"{file}: is not a file of skytune's results")
     if document["format"] != FORMAT:
-        raise ValueError(
-            f"{file}: has format {document['format']}, and this skytune reads format {FORMAT}; upgrade skytune"
-        )
+        raise ValueError(f"{file}: has format {document['format']}, not {FORMAT}; upgrade skytune")
     return document
 
 
 def read_problems(folder: Path, summary: Record) -> list[Problem]:
     query = """SELECT knobs, started, wall_s, phase = 'confirm'
-               FROM samples JOIN configs ON configs.problem = samples.problem AND configs.id = config
+               FROM samples JOIN configs
+               ON configs.problem = samples.problem AND configs.id = config
                WHERE samples.problem = ? AND outcome = 'ok' ORDER BY samples.id"""
     address = (folder / "results.db").resolve().as_uri() + "?mode=ro"
     with closing(sqlite3.connect(address, uri=True)) as database:

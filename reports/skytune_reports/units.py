@@ -6,6 +6,8 @@ from collections.abc import Callable
 def _scaled(value: float | None, units: list[tuple[float, str]]) -> str:
     if value is None:
         return "-"
+    if value == 0:
+        return "0"
     size, name = next((unit for unit in units if abs(value) >= 0.9995 * unit[0]), units[-1])
     number = float(value) / size
     return f"{number:.{(abs(number) < 99.95) + (abs(number) < 9.995)}f} {name}".strip()

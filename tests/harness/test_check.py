@@ -210,6 +210,7 @@ def test_calibration_replays_and_runs_live():
         "calibrate", "--command", "true", "--duration", "0.3s", "--threshold", "300%", "--live", 2
     ).stdout
     flagged = re.search(r"^check +1 +([\d.]+)% +[\d.]+% .* ([\d.]+)% ", printed, re.MULTILINE)
-    assert float(flagged[1]) <= 1 and float(flagged[2]) >= 90
+    assert float(flagged[1]) <= 1
+    assert float(flagged[2]) >= 90
     assert "U test, 30 then 30" in printed
     assert "0 of 2 flagged" in printed

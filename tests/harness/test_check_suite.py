@@ -138,7 +138,8 @@ def test_mistakes_name_their_place():
     assert "two cases have this name" in message("--base-ref", "HEAD")
     write("suite.toml", 'build = ["sh", "-c", "echo the cause; exit 4"]\n' + suite_case("a"))
     errors = check(status=2).stderr
-    assert "the cause" in errors and "building this checkout" in errors
+    assert "the cause" in errors
+    assert "building this checkout" in errors
 
 
 def test_our_own_suite_is_valid():

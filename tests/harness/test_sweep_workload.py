@@ -65,7 +65,9 @@ def test_a_grid_stores_every_sample_in_shuffled_rounds():
 
     inputs_size = 2 * Path("a.fits").stat().st_size
     for row in result["configs"]:
-        assert row["median_s"] > 0 and row["cpu_s"] > 0 and row["peak_bytes"] > 1e6
+        assert row["median_s"] > 0
+        assert row["cpu_s"] > 0
+        assert row["peak_bytes"] > 1e6
         assert 0.9 * inputs_size < row["read_bytes"] < 2 * inputs_size
         assert row["written_bytes"] > 2100 * 72
         assert {"read", "index", "probe", "write"} <= {stage["name"] for stage in row["stages"]}

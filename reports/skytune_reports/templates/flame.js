@@ -8,10 +8,13 @@ for (const box of document.querySelectorAll(".flame")) {
   const canvas = box.querySelector(".frames");
   const status = box.querySelector("output");
 
-  // Weights are microseconds or bytes.
-  const amount = (weight) => box.dataset.unit === "bytes"
-    ? `${(weight / 1e6).toPrecision(3)} MB`
-    : `${Number((weight / 1e3).toPrecision(3))} ms`;
+  // Weights are bytes, microseconds or picoseconds.
+  const times = ["ps", "ns", "µs", "ms", "s"];
+  const units = { bytes: ["B", "kB", "MB", "GB"], us: times.slice(2), ps: times }[box.dataset.unit];
+  const amount = (weight) => {
+    const power = Math.min(Math.floor(Math.log10(Math.max(weight, 1)) / 3), units.length - 1);
+    return `${Number((weight / 1000 ** power).toPrecision(3))} ${units[power]}`;
+  };
   const share = (weight) => `${((100 * weight) / root.weight).toFixed(1)}%`;
   const describe = (frame) => isDifference
     ? `${frame.name}: ${amount(frame.other)} → ${amount(frame.weight)}`
@@ -20,7 +23,7 @@ for (const box of document.querySelectorAll(".flame")) {
   const colourOf = (frame) => {
     if (isDifference) {
       const change = (frame.weight - frame.other) / frame.width;
-      return `color-mix(in srgb, ${change > 0 ? "#e69f00" : "#56b4e9"} ${100 * Math.abs(change)}%, #dfe2e6)`;
+      return `color-mix(in srgb, ${change > 0 ? "#e69f00" : "#56b4e9"} ${100 * Math.sqrt(Math.abs(change))}%, #dfe2e6)`;
     }
     const hash = [...frame.name].reduce((sum, letter) => (31 * sum + letter.codePointAt(0)) % 997, 0);
     return `hsl(${24 + (hash % 26)} 85% ${66 + (hash % 13)}%)`;
@@ -42,7 +45,9 @@ for (const box of document.querySelectorAll(".flame")) {
   };
 
   for (const frame of frames) {
-    Object.assign(frame.element, { textContent: frame.name, title: describe(frame), onclick: () => zoom(frame) });
+    // A narrow frame shows only the start of its name, and outer namespaces say least.
+    const textContent = frame.name.split("::").slice(-2).join("::");
+    Object.assign(frame.element, { textContent, title: describe(frame), onclick: () => zoom(frame) });
     Object.assign(frame.element.style, { top: `${rowHeight * frame.depth}px`, background: colourOf(frame) });
     canvas.append(frame.element);
   }
