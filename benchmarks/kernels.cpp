@@ -6,6 +6,7 @@
 #include <map>
 
 #include "kernels/match/knobs.h"
+#include "kernels/match/pairing.h"
 #include "kernels/sky/synthetic.h"
 
 namespace skytune {
@@ -60,10 +61,10 @@ void cover(benchmark::State& state, const MatchTuning& tuning) {
   const Points first(rows_in_memory, &SyntheticSky::source);
   const Points second(rows_in_memory, &SyntheticSky::partner);
   measure(state, 2 * rows_in_memory, [&] {
-    CleanPositions indexed(first.positions(), tuning);
-    CleanPositions probing(second.positions(), tuning);
-    tuning.coverage({.indexed = {.positions = indexed.positions, .wanted = indexed.wanted},
-                     .probing = {.positions = probing.positions, .wanted = probing.wanted},
+    const CleanTable indexed(first.positions(), tuning);
+    const CleanTable probing(second.positions(), tuning);
+    tuning.coverage({.indexed = indexed.side(),
+                     .probing = probing.side(),
                      .reach = 1.0 / 3600,
                      .pixelize = tuning.pixelizer,
                      .execution = tuning});

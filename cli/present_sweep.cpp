@@ -56,6 +56,19 @@ void print_times(const Verdict& verdict) {
   if (shown < timed.size()) fmt::print("({} more in the report)\n", timed.size() - shown);
 }
 
+void print_rungs(const std::vector<Rung>& rungs) {
+  if (rungs.empty()) return;
+  TextTable table({"step", ">time", ">gain", "95% interval", ">in all"});
+  for (const Rung& rung : rungs) {
+    table.add({rung.name, format_duration(rung.seconds), fmt::format("{:.2f}", rung.gain.value),
+               &rung == &rungs.front()
+                   ? ""
+                   : fmt::format("{:.2f} to {:.2f}", rung.gain.low, rung.gain.high),
+               fmt::format("{:.2f}", rungs.front().seconds / rung.seconds)});
+  }
+  table.print();
+}
+
 void print_faults(const Verdict& verdict) {
   std::map<Status, std::size_t> counts;
   for (const Standing& standing : verdict.standings) {
@@ -93,7 +106,8 @@ ExitStatus present_sweep(const Results& results, const std::filesystem::path& fo
     const ProblemResults& problem = results.problems[i];
     if (!problem.name.empty())
       fmt::print("{}== {} ==\n", i == 0 ? "" : "\n", printable(problem.name));
-    print_times(verdicts[i]);
+    if (results.ladder.empty()) print_times(verdicts[i]);
+    print_rungs(rungs_of(results.ladder, problem.ledger));
     print_faults(verdicts[i]);
     print_tally(verdicts[i], problem, results.verified);
     fmt::print("{}\n", printable(headline(verdicts[i])));

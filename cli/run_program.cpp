@@ -23,6 +23,9 @@ void declare(CLI::App& parser, const Command& command, Invocation& invocation) {
   }
   for (const Option& option : command.options) {
     std::string& value = invocation.arguments.options[option.name] = option.default_value;
+    // There can be hundreds, and declaring one takes tens of microseconds.
+    if (option.hidden && invocation.command_line.find("--" + option.name) == std::string::npos)
+      continue;
     const std::string names = (option.name == "output" ? "-o,--" : "--") + option.name;
     if (option.value_name.empty()) {
       parser.add_flag_callback(names, [&value] { value = "true"; }, option.help);
@@ -76,8 +79,9 @@ ExitStatus dispatch(const std::vector<std::string>& words, const Program& progra
   std::deque<Invocation> invocations;
   for (const Command& command : commands) {
     invocations.push_back({.program = program, .command_line = command_line});
-    declare(*app.add_subcommand(command.name, command.summary)->ignore_case(), command,
-            invocations.back());
+    CLI::App& parser = *app.add_subcommand(command.name, command.summary)->ignore_case();
+    if (!words.empty() && lower_case(words.front()) == command.name)
+      declare(parser, command, invocations.back());
   }
   try {
     app.parse(std::vector(words.rbegin(), words.rend()));

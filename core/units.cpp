@@ -124,7 +124,8 @@ std::string format_duration(double seconds) {
 std::string format_bytes(double bytes) {
   if (bytes < 999.5e3) return three_figures(bytes / 1e3, "kB");
   if (bytes < 999.5e6) return three_figures(bytes / 1e6, "MB");
-  return three_figures(bytes / 1e9, "GB");
+  if (bytes < 999.5e9) return three_figures(bytes / 1e9, "GB");
+  return three_figures(bytes / 1e12, "TB");
 }
 
 }  // namespace skytune

@@ -20,6 +20,8 @@ struct Option {
   std::string help;
   std::string default_value;
   bool required = false;
+  /// Left out of --help, where another option's help covers it.
+  bool hidden = false;
   /// If set, throws an Error for a bad value, so that a config is refused before anything runs.
   std::function<void(const std::string&)> check;
 };

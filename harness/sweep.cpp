@@ -49,6 +49,7 @@ Results describe(const Program& program, const Config& config, const SweepOption
   Results results{.workload = workload != nullptr ? workload->name() : "",
                   .command = config.command,
                   .environment = config.environment,
+                  .ladder = config.ladder,
                   .program = fmt::format("{} {}", program.name, program.version),
                   .knob_signature = workload != nullptr ? knob_signature(program, *workload) : "",
                   .command_line = options.command_line,

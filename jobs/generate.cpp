@@ -8,7 +8,7 @@
 namespace skytune {
 namespace {
 
-TableView tabulate(const SyntheticSky& sky, Source (SyntheticSky::*source_at)(std::uint64_t) const,
+TableView table_of(const SyntheticSky& sky, Source (SyntheticSky::*source_at)(std::uint64_t) const,
                    std::size_t rows, const Execution& execution) {
   const Stage stage("generate");
   Buffer<std::int64_t> ids(rows);
@@ -60,9 +60,9 @@ void generate(const SyntheticProblem& problem, const Destination& catalogue,
   if (partner) partner_output.emplace(*partner);
 
   const SyntheticSky sky(problem);
-  catalogue_output.write(tabulate(sky, &SyntheticSky::source, problem.rows, execution), execution);
+  catalogue_output.write(table_of(sky, &SyntheticSky::source, problem.rows, execution), execution);
   if (partner_output) {
-    partner_output->write(tabulate(sky, &SyntheticSky::partner, problem.rows, execution),
+    partner_output->write(table_of(sky, &SyntheticSky::partner, problem.rows, execution),
                           execution);
     partner_output->commit();
     notice(fmt::format("{} of the partner's {} lie within {:g} arcsec of the row with the same id",

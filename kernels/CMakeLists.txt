@@ -13,16 +13,24 @@ add_library(skytune_kernels
   match/coverage_box.cpp
   match/coverage_sphere.cpp
   match/crossmatch.cpp
+  match/crowding.cpp
   match/distance_chord.cpp
   match/distance_haversine.cpp
   match/grid.cpp
+  match/groups.cpp
   match/index_cell_map.cpp
   match/index_sorted.cpp
   match/knobs.cpp
   match/pair_collector.cpp
-  match/pair_groups.cpp
+  match/pair_search.cpp
+  match/pair_store.cpp
+  match/pairing.cpp
+  match/passes.cpp
+  match/piles.cpp
   match/resolve.cpp
   match/tag_table.cpp
+  median.cpp
+  sky/motion.cpp
   sky/positions.cpp
   sky/rotation.cpp
   sky/synthetic.cpp)

@@ -13,7 +13,10 @@ add_executable(skytune_tests
   kernels/coverage_test.cpp
   kernels/crossmatch_test.cpp
   kernels/distance_test.cpp
+  kernels/groups_test.cpp
   kernels/healpix_test.cpp
+  kernels/match_rules_test.cpp
+  support/match_variants.cpp
   support/skies.cpp)
 target_link_libraries(skytune_tests PRIVATE
   skytune_harness skytune_jobs skytune_highway GTest::gtest_main)

@@ -6,6 +6,7 @@
 #include "core/units.h"
 #include "harness/interrupt.h"
 #include "harness/profile/profile_files.h"
+#include "harness/store/summary.h"
 
 namespace skytune {
 namespace {
@@ -57,6 +58,25 @@ void print_plan(const Program& program, const Config& config, const SweepOptions
              format_duration(estimate_sweep(program, config, options)));
 }
 
+/// Each step against the one before.
+std::vector<ProfileSet> profile_steps(const Config& config, Bench& bench,
+                                      const std::vector<Rung>& rungs) {
+  std::vector<KnobValues> last_first;
+  for (const Rung& rung : rungs)
+    last_first.insert(last_first.begin(), config.space.complete(rung.knobs));
+  const ProfileSet all = profile_problem(config, bench, last_first, usual_profile_s);
+  std::vector<ProfileSet> sets;
+  for (const Rung& rung : rungs) {
+    const auto own = all.profiles.end() - 1 - std::ssize(sets);
+    sets.push_back(
+        {.problem = fmt::format("{}{}step {}: {}", all.problem, all.problem.empty() ? "" : ", ",
+                                sets.size() + 1, rung.name),
+         .profiles = {own, own + (sets.empty() ? 1 : 2)}});
+  }
+  sets.back().scaling = all.scaling;
+  return sets;
+}
+
 /// The winner, against the default or else the slowest, which shows most plainly why it wins.
 std::vector<ProfileSet> profile_winners(const Program& program, const Config& config,
                                         const Results& results, const ResultsFolder& folder) {
@@ -77,17 +97,24 @@ std::vector<ProfileSet> profile_winners(const Program& program, const Config& co
     for (KnobValues& knobs : configs) knobs.insert(defaults.begin(), defaults.end());
     const ScratchFolder scratch(folder.scratch() / std::to_string(i));
     Bench bench(program, config, config.problems[i], scratch.path());
-    sets.push_back(profile_problem(config, bench, configs, usual_profile_s));
+    if (config.ladder.empty()) {
+      sets.push_back(profile_problem(config, bench, configs, usual_profile_s));
+    } else {
+      std::ranges::move(
+          profile_steps(config, bench, rungs_of(config.ladder, results.problems[i].ledger)),
+          std::back_inserter(sets));
+    }
   }
   return sets;
 }
 
 ExitStatus run(const Invocation& invocation) {
   const Program& program = invocation.program;
-  const SweepOptions options = read_options(invocation);
+  SweepOptions options = read_options(invocation);
   const Config config =
       read_config(program, config_for(program, only_input(invocation, "config")),
                   {.sets = invocation.lists.at("set"), .cold = invocation.has("cold")});
+  if (!config.ladder.empty()) options.race = false;
   if (!options.race && !config.space.is_listed()) {
     throw Error(
         "{}: {:.3g} combinations are too many for a grid, whose limit is {:.0f}; use --search race",
@@ -103,11 +130,11 @@ ExitStatus run(const Invocation& invocation) {
   const ResultsFolder folder(invocation.text("output"));
   const Results results = run_sweep(program, config, options, folder);
   const ExitStatus status = present_sweep(results, folder.path());
-  if (invocation.has("profile")) {
+  if (invocation.has("profile") || !config.ladder.empty()) {
     const std::vector<ProfileSet> sets = profile_winners(program, config, results, folder);
     save_profiles(sets, config.subject(), invocation.command_line, folder.path());
     fmt::print("\n");
-    present_profiles(sets);
+    if (config.ladder.empty()) present_profiles(sets);
   }
   present_report(program, folder.path());
   return status;

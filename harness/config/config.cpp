@@ -149,8 +149,8 @@ Verification read_verification(const TomlEntry& root) {
 
 void check_keys(const TomlEntry& root, std::vector<std::string> keys) {
   keys.insert(keys.begin(),
-              {"workload", "command", "problem", "knobs", "constraints", "active", "setup", "reset",
-               "env", "timeout", "memory_limit", "verify", "tolerance"});
+              {"workload", "command", "problem", "knobs", "step", "constraints", "active", "setup",
+               "reset", "env", "timeout", "memory_limit", "verify", "tolerance"});
   root.allow_only(keys);
   if (root.find("workload").has_value() == root.find("command").has_value()) {
     throw root.error("give either 'workload' or 'command'");
@@ -194,13 +194,19 @@ Config read_config_table(const Program& program, const fs::path& file, const Tom
     config.workload =
         entry->parse_with([&](const std::string& wanted) { return &program.workload(wanted); });
   }
-  config.space = read_space(root, config.workload, overrides);
+  if (root.find("step") && !overrides.sets.empty())
+    throw root.error("--set does not go with [[step]]");
+  config.space = root.find("step") ? read_ladder(root, config.workload, config.ladder)
+                                   : read_space(root, config.workload, overrides);
 
+  const auto entry_of = [&](const std::string& knob) {
+    return (config.ladder.empty() ? root : root.at("step").items().front()).at("knobs").at(knob);
+  };
   const std::vector<std::string> built_in{"output", "scratch", "self", "here", "root"};
   TextReader reader(built_in);
   for (const auto& knob : config.space.defaults()) {
     if (std::ranges::count(built_in, knob.first) > 0) {
-      throw root.at("knobs").at(knob.first).error("this name is taken by a built-in placeholder");
+      throw entry_of(knob.first).error("this name is taken by a built-in placeholder");
     }
     reader.allow(knob.first);
   }
@@ -225,7 +231,7 @@ Config read_config_table(const Program& program, const fs::path& file, const Tom
 
   for (const SweptKnob& knob : config.space.knobs()) {
     if (config.workload != nullptr || reader.is_used(knob.name)) continue;
-    throw root.at("knobs").at(knob.name).error(
+    throw entry_of(knob.name).error(
         fmt::format("has no effect: {{{}}} is in neither command nor env", knob.name));
   }
   if (config.cold && std::ranges::any_of(config.problems, [](const ProblemSpec& problem) {

@@ -45,6 +45,8 @@ struct Config {
 
   std::vector<ProblemSpec> problems;
   Space space;
+  /// From [[step]]. If not empty, the space is these configurations.
+  Ladder ladder;
   /// The settings in a canonical form: without comments or layout, and with --set applied.
   std::string canonical;
 

@@ -21,6 +21,9 @@ struct SweptKnob {
   Condition is_active;
 };
 
+/// Named configurations, each a change from the one before.
+using Ladder = std::vector<std::pair<std::string, KnobValues>>;
+
 /// The configurations of a sweep: every combination of values that meets the constraints.
 /// A configuration holds only its active swept knobs, so combinations that run the same code are
 /// one.

@@ -115,6 +115,41 @@ KnobDomains domains_for(const Workload* workload, const std::vector<SweptKnob>& 
 
 }  // namespace
 
+Space read_ladder(const TomlEntry& root, const Workload* workload, Ladder& ladder) {
+  for (const char* key : {"knobs", "constraints", "active"}) {
+    if (const auto entry = root.find(key)) throw entry->error("does not go with [[step]]");
+  }
+  KnobList list(workload);
+  KnobValues present;
+  for (const TomlEntry& step : root.at("step").items()) {
+    step.allow_only({"name", "knobs"});
+    for (const TomlEntry& entry : step.at("knobs").entries()) {
+      KnobList one(workload);
+      at_place(entry.place(), [&] { one.set(entry.name(), {entry.text()}); });
+      const SweptKnob& knob = one.knobs.front();
+      if (!ladder.empty() && !present.contains(knob.name))
+        throw entry.error("must be in the first step too");
+      std::vector<std::string> values =
+          ladder.empty() ? std::vector<std::string>() : list.find(knob.name).values;
+      values.push_back(present[knob.name] = knob.values.front());
+      list.set(knob.name, values);
+    }
+    ladder.emplace_back(step.at("name").text(), present);
+  }
+  if (present.empty()) throw root.at("step").error("sets no knob");
+
+  const Condition is_a_step = [ladder](const KnobValues& combination) {
+    return std::ranges::any_of(
+        ladder, [&](const auto& step) { return std::ranges::includes(combination, step.second); });
+  };
+  Space space = at_place(root.at("step").place(), [&] {
+    return Space(list.knobs, defaults_for(workload, list.knobs), {is_a_step});
+  });
+  for (auto& [name, knobs] : ladder)
+    knobs = space.changed(knobs, knobs.begin()->first, knobs.begin()->second).value();
+  return space;
+}
+
 Space read_space(const TomlEntry& root, const Workload* workload,
                  const ConfigOverrides& overrides) {
   KnobList list(workload);

@@ -10,4 +10,7 @@ namespace skytune {
 /// From a config's [knobs], [active] and `constraints`. `workload` is null for a command.
 Space read_space(const TomlEntry& root, const Workload* workload, const ConfigOverrides& overrides);
 
+/// From a config's [[step]] tables, whose configurations it puts in `ladder`.
+Space read_ladder(const TomlEntry& root, const Workload* workload, Ladder& ladder);
+
 }  // namespace skytune

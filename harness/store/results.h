@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "harness/config/space.h"
 #include "harness/search/ledger.h"
 #include "harness/search/verdict.h"
 
@@ -32,6 +33,7 @@ struct Results {
   std::vector<std::string> command;
   /// The config's `env`, with its placeholders.
   std::map<std::string, std::string> environment;
+  Ladder ladder;
   /// The program that ran the sweep, with its version.
   std::string program;
   /// As knob_signature gives it, for a workload.

@@ -7,8 +7,9 @@
 
 namespace skytune {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, workload, command, environment, program, knob_signature,
-                                   command_line, started, raced, cold, verified, machine)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Results, workload, command, environment, ladder, program,
+                                   knob_signature, command_line, started, raced, cold, verified,
+                                   machine)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProblemResults, name, problem_class, input_bytes, reference,
                                    answer, fingerprints)
 

@@ -12,6 +12,10 @@ namespace {
 /// Null for what was not measured.
 Json whole(double value) { return std::isnan(value) ? Json() : Json(std::llround(value)); }
 
+Json ratio_json(const Ratio& ratio) {
+  return {{"value", ratio.value}, {"low", ratio.low}, {"high", ratio.high}};
+}
+
 Json row_for(const Standing& standing, const std::string& problem) {
   Json row{{"knobs", typed_knobs(standing.knobs)},
            {"status", name_of(standing.status, status_names)},
@@ -26,9 +30,7 @@ Json row_for(const Standing& standing, const std::string& problem) {
   row["median_s"] = standing.usage.wall_s;
   row["peak_bytes"] = whole(standing.usage.peak_bytes);
   row["cpu_s"] = standing.usage.cpu_s;
-  row["ratio"] = {{"value", standing.ratio->value},
-                  {"low", standing.ratio->low},
-                  {"high", standing.ratio->high}};
+  row["ratio"] = ratio_json(*standing.ratio);
   for (std::size_t i = 0; i < counter_names.size(); ++i)
     row[counter_names[i]] = whole(standing.usage.counters[i]);
   row["stages"] = stages_json(standing.stages);
@@ -61,6 +63,21 @@ std::string speedup_over(const Standing& other, std::string_view which) {
 }  // namespace
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WayToApply, how, line)
+
+std::vector<Rung> rungs_of(const Ladder& ladder, const Ledger& ledger) {
+  std::vector<Rung> rungs;
+  if (ladder.empty()) return rungs;
+  const Fit fit(ledger, ledger.samples());
+  std::optional<std::size_t> before;
+  for (const auto& [name, knobs] : ladder) {
+    const std::optional<std::size_t> config = ledger.find(knobs);
+    if (!config || !fit.has(*config)) continue;
+    rungs.push_back({name, knobs, std::exp(fit.log_time(*config)),
+                     fit.ratio(before.value_or(*config), *config)});
+    before = config;
+  }
+  return rungs;
+}
 
 std::vector<WayToApply> ways_to_apply(const Results& results, const Verdict& verdict,
                                       const std::filesystem::path& folder) {
@@ -131,6 +148,13 @@ std::string summary_json(const Results& results, const std::vector<Verdict>& ver
   for (std::size_t i = 0; i < verdicts.size(); ++i) {
     const ProblemResults& problem = results.problems[i];
     const Verdict& verdict = verdicts[i];
+    Json steps = Json::array();
+    for (const Rung& rung : rungs_of(results.ladder, problem.ledger)) {
+      steps.push_back({{"name", rung.name},
+                       {"knobs", typed_knobs(rung.knobs)},
+                       {"time_s", rung.seconds},
+                       {"gain", ratio_json(rung.gain)}});
+    }
     summary["problems"].push_back(
         {{"name", problem.name},
          {"best", verdict.winner() != nullptr ? typed_knobs(verdict.winner()->knobs) : Json()},
@@ -138,6 +162,7 @@ std::string summary_json(const Results& results, const std::vector<Verdict>& ver
          {"headline", headline(verdict)},
          {"apply", ways_to_apply(results, verdict, folder)},
          {"scaling", scaling_json(thread_times(verdict))},
+         {"steps", steps},
          {"reference", typed_knobs(problem.reference)},
          {"answer", problem.answer},
          {"noise", verdict.noise},

@@ -1,77 +1,108 @@
 #include "jobs/match/join.h"
 
-#include <arrow/util/bitmap_generate.h>
-
-#include <map>
-
-#include "core/text.h"
-#include "kernels/match/pair_groups.h"
+#include <algorithm>
+#include <atomic>
+#include <limits>
 
 namespace skytune {
 namespace {
 
-std::vector<TableView::Source> group_columns(PairGroups groups) {
-  Buffer<std::uint8_t> bits((groups.ids.size() + 7) / 8);
-  const std::int32_t* id = groups.ids.data();
-  arrow::internal::GenerateBitsUnrolled(
-      bits.data(), 0, static_cast<std::int64_t>(groups.ids.size()), [&] { return *id++ != 0; });
-  const auto in_a_group = to_arrow(std::move(bits));
-  const auto field = [](const char* name, std::shared_ptr<arrow::DataType> type,
-                        const char* description) {
-    return make_field(name, std::move(type),
-                      {{meta::description, description}, {meta::null_marker, "0"}});
-  };
-  return {{.field = field("GroupID", arrow::int32(),
-                          "Shared by the rows that a repeated input row links"),
-           .values = to_column(std::move(groups.ids), in_a_group)},
-          {.field = field("GroupSize", arrow::int64(), "Number of rows with this GroupID"),
-           .values = to_column(std::move(groups.sizes), in_a_group)}};
+template <class T>
+constexpr T absent = std::numeric_limits<T>::max();
+
+template <class T>
+Column to_picks(Buffer<T> picks, const Execution& execution) {
+  const auto validity = validity_of(picks.size(), execution,
+                                    [&](std::size_t row) { return picks[row] != absent<T>; });
+  return to_column(std::move(picks), validity);
 }
 
-/// Adds `suffixes[i]` to column i if its name clashes, as often as it takes to make it unique.
-/// A column with an empty suffix keeps its name.
-void make_names_unique(std::vector<TableView::Source>& columns,
-                       const std::vector<std::string>& suffixes) {
-  std::map<std::string, int> uses;
-  for (const auto& column : columns) ++uses[lower_case(column.field->name())];
-  const std::map<std::string, int> original_uses = uses;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    std::string name = columns[i].field->name();
-    if (suffixes[i].empty() || original_uses.at(lower_case(name)) == 1) continue;
-    while (uses[lower_case(name)]++ != 0) name += suffixes[i];
-    columns[i].field = columns[i].field->WithName(name);
+/// Calls emit(row1, places) for each output row that a block of table 1 gives. `places` has its
+/// pair in each of the Matches, or `absent`.
+template <class Emit>
+void for_each_output_row(std::span<const Matches> matches, Join join, const Block& block,
+                         const Emit& emit) {
+  std::vector<std::size_t> next;
+  for (const Matches& each : matches)
+    next.push_back(static_cast<std::size_t>(std::ranges::lower_bound(each.rows1, block.begin) -
+                                            each.rows1.begin()));
+  std::vector<std::uint64_t> places(matches.size());
+  for (std::size_t row = block.begin; row < block.end;) {
+    std::size_t partners = 0;
+    for (std::size_t i = 0; i < matches.size(); ++i) {
+      const bool has = next[i] < matches[i].size() && matches[i].rows1[next[i]] == row;
+      places[i] = has ? next[i]++ : absent<std::uint64_t>;
+      partners += has ? 1 : 0;
+    }
+    if ((partners == 0 || join.pairs) && (partners == matches.size() || join.only1))
+      emit(row, places);
+    if (next[0] == matches[0].size() || matches[0].rows1[next[0]] != row) ++row;
   }
 }
 
 }  // namespace
 
-TableView join_matches(const Table& table1, const Table& table2, Matches matches, Find find,
-                       const Execution& execution) {
-  std::vector<TableView::Source> added;
-  if (find != Find::best && find != Find::mutual) {
-    added = group_columns(
-        group_pairs(matches, static_cast<std::size_t>(table2->num_rows()), execution));
-  }
-  added.push_back({.field = make_field(
-                       separation_column, arrow::float64(),
-                       {{meta::unit, "arcsec"},
-                        {meta::ucd, "pos.angDistance"},
-                        {meta::description, "Great-circle distance between the two positions"}}),
-                   .values = to_column(std::move(matches.separations))});
+Buffer<std::uint8_t> mark_unmatched(std::span<const Row> matched, std::size_t count,
+                                    const Execution& execution) {
+  Buffer<std::uint8_t> marks =
+      tabulate(execution, count, [](std::size_t) -> std::uint8_t { return 1; });
+  parallel_for(execution, matched.size(), [&](const Block& block) {
+    for (const Row row : matched.subspan(block.begin, block.size()))
+      std::atomic_ref(marks[row]).store(0, std::memory_order_relaxed);
+  });
+  return marks;
+}
 
-  TableView joined{.rows = matches.size()};
-  std::vector<std::string> suffixes;
-  const auto add_table = [&](const Table& table, const Column& picks, const char* suffix) {
-    for (const TableView::Source& column : TableView::of(table).columns) {
-      joined.columns.push_back({.field = column.field, .values = column.values, .picks = picks});
-      suffixes.emplace_back(suffix);
-    }
-  };
-  add_table(table1, to_column(std::move(matches.rows1)), "_1");
-  add_table(table2, to_column(std::move(matches.rows2)), "_2");
-  joined.columns.insert(joined.columns.end(), added.begin(), added.end());
-  suffixes.resize(joined.columns.size());
-  make_names_unique(joined.columns, suffixes);
+JoinedRows join_rows(std::span<Matches> matches, std::span<const std::size_t> table_rows, Join join,
+                     const Execution& execution) {
+  JoinedRows joined;
+  if (matches.size() == 1 && join == Join{}) {
+    joined.rows = matches[0].size();
+    joined.in_table = {to_column(std::move(matches[0].rows1)),
+                       to_column(std::move(matches[0].rows2))};
+    joined.in_matches = {nullptr};
+    return joined;
+  }
+
+  const std::vector<std::size_t> offsets =
+      block_offsets(execution, table_rows[0], [&](const Block& block) {
+        std::size_t count = 0;
+        for_each_output_row(matches, join, block, [&](std::size_t, const auto&) { ++count; });
+        return count;
+      });
+  joined.rows = offsets.back();
+  std::vector<Buffer<Row>> lonely(matches.size());
+  for (std::size_t i = 0; i < matches.size() && join.only2; ++i) {
+    lonely[i] =
+        select_marked(execution, mark_unmatched(matches[i].rows2, table_rows[i + 1], execution),
+                      [](std::size_t row) { return static_cast<Row>(row); });
+    joined.rows += lonely[i].size();
+  }
+
+  Buffer<Row> rows1 = tabulate(execution, joined.rows, [](std::size_t) { return absent<Row>; });
+  std::vector<Buffer<std::uint64_t>> places(matches.size());
+  for (auto& each : places)
+    each = tabulate(execution, joined.rows, [](std::size_t) { return absent<std::uint64_t>; });
+  parallel_for(execution, table_rows[0], [&](const Block& block) {
+    std::size_t out = offsets[block.index];
+    for_each_output_row(matches, join, block,
+                        [&](std::size_t row, const std::vector<std::uint64_t>& found) {
+                          for (std::size_t i = 0; i < found.size(); ++i) places[i][out] = found[i];
+                          rows1[out++] = static_cast<Row>(row);
+                        });
+  });
+
+  joined.in_table.push_back(to_picks(std::move(rows1), execution));
+  for (std::size_t i = 0, first_lonely = offsets.back(); i < matches.size();
+       first_lonely += lonely[i++].size()) {
+    Buffer<Row> rows = tabulate(execution, joined.rows, [&](std::size_t out) {
+      return places[i][out] == absent<std::uint64_t> ? absent<Row>
+                                                     : matches[i].rows2[places[i][out]];
+    });
+    std::ranges::copy(lonely[i], rows.data() + first_lonely);
+    joined.in_table.push_back(to_picks(std::move(rows), execution));
+    joined.in_matches.push_back(to_picks(std::move(places[i]), execution));
+  }
   return joined;
 }
 

@@ -1,10 +1,11 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "core/parallel.h"
-#include "io/table.h"
+#include "io/table_view.h"
 #include "jobs/positions/degrees.h"
 #include "jobs/positions/frame.h"
 #include "kernels/sky/positions.h"
@@ -21,27 +22,45 @@ struct CatalogueRequest {
   std::string option_suffix;
 };
 
-/// A table and the position of each of its rows.
+/// A table and the position of each of its rows. Columns are known by their places in schema().
 class Catalogue {
  public:
-  Catalogue(CatalogueRequest request, const Execution& execution);
+  /// Reads the header, and finds the position columns.
+  explicit Catalogue(CatalogueRequest request);
 
   const std::string& name() const { return request_.input; }
-  const Table& table() const { return table_; }
-  std::size_t rows() const { return ra_.values.size(); }
-  Positions positions() const { return {.ra = ra_.values, .dec = dec_.values}; }
+  const arrow::Schema& schema() const { return *schema_; }
   const Frame& frame() const { return frame_; }
+  /// Has load() read this column too.
+  void want(int column);
+  void load(const Execution& execution);
+
+  // The rest need load().
+  std::size_t rows() const { return ra_.values.size(); }
+  TableView::Source column(int index) const;
+  Positions positions() const { return {.ra = ra_.values, .dec = dec_.values}; }
   /// "gaia.fits: 4,876 rows, positions from ra and dec (icrs)"
-  std::string summary() const;
+  const std::string& summary() const { return summary_; }
+  /// A notice for rows without a valid position, or an Error if no row has one.
+  void report_invalid(std::size_t invalid_rows) const;
 
   /// Changes positions(), and not the table. A frame that we cannot convert is an Error.
   void convert_to_icrs(const Execution& execution);
 
  private:
+  int place_of(int index) const;
+  Degrees read_axis(CoordinateColumns columns, bool in_hours, const Execution& execution) const;
+
   CatalogueRequest request_;
-  Table table_;
+  std::unique_ptr<TableSource> source_;
+  Schema schema_;
+  CoordinateColumns ra_columns_;
+  CoordinateColumns dec_columns_;
   Frame frame_;
-  std::string columns_label_;
+  /// In rising order.
+  Columns wanted_;
+  Table table_;
+  std::string summary_;
   Degrees ra_;
   Degrees dec_;
 };

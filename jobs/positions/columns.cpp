@@ -175,6 +175,32 @@ CoordinateColumns find_coordinate(const arrow::Schema& schema, Axis axis,
   return columns;
 }
 
+CoordinateColumns find_column(const arrow::Schema& schema, const std::string& request) {
+  CoordinateColumns columns = find_coordinate(schema, Axis::longitude, request, "");
+  if (columns.indices.size() != 1) throw Error("'{}' must name one column", request);
+  return columns;
+}
+
+std::optional<CoordinateColumns> find_motion(const arrow::Schema& schema, Axis axis,
+                                             const std::string& request,
+                                             const std::string& option) {
+  if (!request.empty()) return find_column(schema, request);
+  const Words usual =
+      axis == Axis::longitude ? Words{"pmra", "pmracosdec"} : Words{"pmdec", "pmde"};
+  std::vector<std::string> by_name;
+  std::vector<std::string> by_ucd;
+  for (const Field& field : schema.fields()) {
+    const std::vector<std::string> words = ucd_words(*field);
+    if (usual.contains(squashed(field->name()))) by_name.push_back(field->name());
+    if (words.size() > 1 && words[0] == "pos.pm" && words[1] == vocabulary(axis).equatorial_ucd)
+      by_ucd.push_back(field->name());
+  }
+  const std::vector<std::string>& found = by_ucd.size() == 1 || by_name.empty() ? by_ucd : by_name;
+  if (found.size() > 1)
+    throw Error("the proper motion could be {}; choose with {}", join(found, " or "), option);
+  return found.empty() ? std::nullopt : std::optional(find_column(schema, found.front()));
+}
+
 std::string frame_implied_by(const arrow::Field& field) {
   const std::string ucd = ucd_words(field).front();
   const std::string name = squashed(field.name());

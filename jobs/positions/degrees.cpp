@@ -9,6 +9,7 @@
 #include "core/text.h"
 #include "core/units.h"
 #include "jobs/positions/sexagesimal.h"
+#include "kernels/select.h"
 
 namespace skytune {
 namespace {
@@ -61,17 +62,7 @@ Buffer<double> from_text(const Column& column, Scales scales, const Execution& e
 
 Buffer<double> from_column(const Column& column, Scales scales, const Execution& execution) {
   if (column->type->id() == arrow::Type::LARGE_STRING) return from_text(column, scales, execution);
-  Buffer<double> degrees(static_cast<std::size_t>(column->length));
-  with_number_type(*column->type, [&]<class T>(T) {
-    const T* const numbers = column->GetValues<T>(1);
-    parallel_for(execution, degrees.size(), [&](const Block& block) {
-      for (std::size_t row = block.begin; row < block.end; ++row) {
-        const bool is_null = column->IsNull(static_cast<std::int64_t>(row));
-        degrees[row] = is_null ? null : static_cast<double>(numbers[row]) * scales.plain;
-      }
-    });
-  });
-  return degrees;
+  return read_numbers(column, scales.plain, execution);
 }
 
 Buffer<double> from_parts(const arrow::RecordBatch& table, std::span<const int> indices,
@@ -112,6 +103,18 @@ Buffer<double> from_parts(const arrow::RecordBatch& table, std::span<const int> 
 }
 
 }  // namespace
+
+Buffer<double> read_numbers(const Column& column, double scale, const Execution& execution) {
+  return with_number_type(*column->type, [&]<class T>(T) {
+    return tabulate(execution, rows_of(*column),
+                    [&, numbers = column->GetValues<T>(1),
+                     has_nulls = column->GetNullCount() != 0](std::size_t row) {
+                      return has_nulls && column->IsNull(static_cast<std::int64_t>(row))
+                                 ? null
+                                 : static_cast<double>(numbers[row]) * scale;
+                    });
+  });
+}
 
 Degrees read_degrees(const arrow::RecordBatch& table, const CoordinateColumns& columns,
                      bool sexagesimal_in_hours, const Execution& execution) {

@@ -16,6 +16,9 @@ struct Degrees {
   Buffer<double> converted;
 };
 
+/// A column of numbers times `scale`, with NaN for null.
+Buffer<double> read_numbers(const Column& column, double scale, const Execution& execution);
+
 /// Numbers with no unit are degrees. Sexagesimal with no unit is hours if `sexagesimal_in_hours`.
 Degrees read_degrees(const arrow::RecordBatch& table, const CoordinateColumns& columns,
                      bool sexagesimal_in_hours, const Execution& execution);

@@ -3,87 +3,60 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/error.h"
 #include "core/stages.h"
-#include "core/text.h"
-#include "kernels/match/pair_collector.h"
-#include "kernels/match/resolve.h"
+#include "kernels/match/passes.h"
+#include "kernels/select.h"
 
 namespace skytune {
 namespace {
 
-void check_limits(std::size_t rows1, std::size_t rows2, double radius) {
-  if (!(radius >= 0)) throw Error("the radius must not be negative");
-  if (std::min(rows1, rows2) > most_rows_in_shorter_table ||
-      std::max(rows1, rows2) > most_rows_in_longer_table) {
-    throw Error("the tables are too long: the limits are {} rows in one and {} in the other",
-                with_commas(most_rows_in_shorter_table), with_commas(most_rows_in_longer_table));
-  }
-}
-
-Matches keep_marked(std::span<const Pair> pairs, const Buffer<std::uint8_t>& keep, double radius,
-                    const MatchTuning& tuning) {
-  const std::vector<std::size_t> offsets =
-      block_offsets(tuning, pairs.size(), [&](const Block& block) {
-        return static_cast<std::size_t>(
-            std::count(keep.data() + block.begin, keep.data() + block.end, 1));
-      });
+Matches kept_pairs(const Selection& selection, const Pairing& pairing) {
+  const Stage stage("resolve");
+  const MatchTuning& tuning = pairing.tuning;
+  const Buffer<Pair>& pairs = selection.pairs;
+  const bool keeps_all = selection.keep.size() == 0;
+  const std::vector<std::size_t> offsets = keeps_all
+                                               ? block_offsets(tuning, pairs.size(), &Block::size)
+                                               : mark_offsets(tuning, selection.keep);
   Matches matches{.rows1 = Buffer<Row>(offsets.back()),
                   .rows2 = Buffer<Row>(offsets.back()),
                   .separations = Buffer<double>(offsets.back())};
   parallel_for(tuning, pairs.size(), [&](const Block& block) {
     const std::size_t first = offsets[block.index];
     const std::size_t end = offsets[block.index + 1];
-    for (std::size_t i = block.begin, next = first; next < end; next += keep[i++]) {
+    for (std::size_t i = block.begin, next = first; next < end; ++i) {
       matches.rows1[next] = pairs[i].row1;
       matches.rows2[next] = pairs[i].row2;
       matches.separations[next] = pairs[i].score;
+      next += keeps_all ? 1 : selection.keep[i];
     }
     const std::span separations(matches.separations.data() + first, end - first);
     tuning.distance->to_radians(separations);
-    // Rounding must not report a pair on the rim as outside it.
-    const double rim = radius * 3600;
-    for (double& value : separations) value = std::min(value * (3600 / radians_per_degree), rim);
+    // Rounding must not report a pair on a rim as beyond it.
+    const double inner = pairing.problem.min_radius * 3600;
+    const double outer = pairing.problem.radius * 3600;
+    for (double& value : separations)
+      value = std::min(std::max(value * (3600 / radians_per_degree), inner), outer);
   });
   return matches;
 }
 
 }  // namespace
 
-Matches crossmatch(Positions table1, Positions table2, const MatchProblem& problem,
+Matches crossmatch(const MatchTable& table1, const MatchTable& table2, const MatchProblem& problem,
                    const MatchTuning& tuning) {
-  check_limits(table1.size(), table2.size(), problem.radius);
-  const double radius = std::min(problem.radius, 180.0);
-
-  std::optional<Stage> stage(std::in_place, "coverage");
-  CleanPositions clean1(table1, tuning);
-  CleanPositions clean2(table2, tuning);
-  const Side side1{.positions = clean1.positions, .wanted = clean1.wanted};
-  const Side side2{.positions = clean2.positions, .wanted = clean2.wanted};
-  const bool table1_is_indexed = side1.size() < side2.size();
-  const Search search{.indexed = table1_is_indexed ? side1 : side2,
-                      .probing = table1_is_indexed ? side2 : side1,
-                      .reach = radius * (1 + 1e-9) + 1e-11,
-                      .pixelize = tuning.pixelizer,
-                      .execution = tuning};
-  tuning.coverage(search);
+  std::optional<Stage> stage(std::in_place, "plan");
+  const CleanTable clean1(table1, tuning);
+  const CleanTable clean2(table2, tuning);
+  const Pairing pairing(clean1.side(), clean2.side(), problem, tuning);
+  const Crowding crowding(pairing);
   stage.reset();
 
-  PairCollector collector({.distance = *tuning.distance,
-                           .radius = radius,
-                           .table1_is_indexed = table1_is_indexed,
-                           .table1_rows = side1.size(),
-                           .pair_limit = problem.pair_limit,
-                           .execution = tuning});
-  tuning.index(search, collector);
-
-  stage.emplace("order");
-  const Buffer<Pair> pairs = collector.ordered_pairs();
-  stage.emplace("resolve");
-  Matches matches =
-      keep_marked(pairs, resolve(pairs, problem.find, side1, side2, tuning), radius, tuning);
-  matches.invalid_rows1 = clean1.invalid_rows;
-  matches.invalid_rows2 = clean2.invalid_rows;
+  Matches matches = kept_pairs(select_pairs(pairing, crowding), pairing);
+  matches.invalid_rows1 = clean1.invalid_rows();
+  matches.invalid_rows2 = clean2.invalid_rows();
+  matches.chance_pairs = crowding.chance_pairs(
+      static_cast<double>(std::min({matches.size(), pairing.side1.count, pairing.side2.count})));
   return matches;
 }
 

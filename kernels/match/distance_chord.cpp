@@ -16,7 +16,7 @@ namespace {
 
 /// For -180 to 180 degrees.
 HWY_INLINE Doubles haversine(Doubles degrees) {
-  const Doubles sine = sin_to_90(hn::Mul(hn::Abs(degrees), splat(0.5)));
+  const Doubles sine = sin_of_small(hn::Mul(hn::Abs(degrees), splat(0.5)));
   return hn::Mul(sine, sine);
 }
 
@@ -38,11 +38,19 @@ void score_chords(Positions first, Positions second, double* scores) {
     const Doubles direct = hn::Sub(east, west);
     const Doubles ra_gap = hn::IfThenElse(hn::Le(direct, splat(180)), direct,
                                           hn::Add(hn::Sub(splat(360), east), west));
-    const Doubles cosines = hn::Mul(cos_latitude(dec1), cos_latitude(dec2));
-    Doubles score = hn::Add(haversine(hn::Sub(dec1, dec2)), hn::Mul(cosines, haversine(ra_gap)));
+    // h = hav(dec gap) (1 - hav(RA gap)) + cos^2(mean dec) hav(RA gap), which has one cosine and
+    // no term below zero. At a pole, RA must count for nothing.
+    const auto at_pole = hn::Eq(hn::Max(hn::Abs(dec1), hn::Abs(dec2)), splat(90));
+    const Doubles across = haversine(hn::IfThenZeroElse(at_pole, ra_gap));
+    const Doubles pole = hn::CopySign(splat(90), hn::Add(dec1, dec2));
+    const Doubles cosine =
+        sin_to_90(hn::Mul(hn::Abs(hn::Add(hn::Sub(pole, dec1), hn::Sub(pole, dec2))), splat(0.5)));
+    Doubles score = hn::Add(hn::Mul(haversine(hn::Sub(dec1, dec2)), hn::Sub(splat(1), across)),
+                            hn::Mul(hn::Mul(cosine, cosine), across));
 
     const auto far = hn::Gt(score, splat(0.5));
     if (!hn::AllFalse(d, far)) {
+      const Doubles cosines = hn::Mul(cos_latitude(dec1), cos_latitude(dec2));
       const Doubles from_antipode = hn::Add(
           haversine(hn::Add(dec1, dec2)), hn::Mul(cosines, haversine(hn::Sub(splat(180), ra_gap))));
       score = hn::IfThenElse(far, hn::Div(splat(0.25), from_antipode), score);

@@ -48,12 +48,18 @@ HWY_INLINE Across place_in_zone(const Grid& grid, Ints zone, Doubles ra) {
 }
 
 /// The lowest bit is the zone's, so that cells of adjacent zones never share a hash.
-HWY_INLINE Hashes hash_cell(Ints zone, Ints column, Hashes mask) {
-  Hashes hash = hn::Add(hn::Mul(bits_of(zone), hashes(0x9e3779b1)), bits_of(column));
+HWY_INLINE Hashes hash_cell(Ints zone, Ints column, Hashes key, Hashes mask) {
+  Hashes hash = hn::Add(hn::Mul(hn::Add(bits_of(zone), key), hashes(0x9e3779b1)), bits_of(column));
   hash = hn::Mul(hn::Xor(hash, hn::ShiftRight<15>(hash)), hashes(0x85ebca6b));
   hash = hn::Mul(hn::Xor(hash, hn::ShiftRight<13>(hash)), hashes(0xc2b2ae35));
   hash = hn::Xor(hash, hn::ShiftRight<16>(hash));
   return hn::OrAnd(hn::And(bits_of(zone), hashes(1)), hash, mask);
+}
+
+HWY_INLINE Hashes hash_keys(const std::uint64_t* keys, std::size_t lanes) {
+  const auto whole = hn::LoadN(hn::RebindToUnsigned<DoubleTag>(), keys, lanes);
+  return hn::Mul(hn::TruncateTo(HashTag(), hn::Xor(whole, hn::ShiftRight<32>(whole))),
+                 hashes(0x27d4eb2f));
 }
 
 template <ListIn cells>
@@ -64,6 +70,8 @@ void list_block(const Grid& grid_in, const Side& side, const Block& block, std::
   const double* const ras = &side.positions.ra[block.begin];
   const double* const decs = &side.positions.dec[block.begin];
   const std::uint8_t* const wanted_bytes = &side.wanted[block.begin];
+  const std::uint64_t* const keys =
+      side.traits.keys.empty() ? nullptr : &side.traits.keys[block.begin];
   const auto first_row = static_cast<Row>(block.begin);
   std::uint32_t* const tags = listings.tags.data();
   std::uint32_t* const spare_hashes = listings.spare_hashes.data();
@@ -76,6 +84,7 @@ void list_block(const Grid& grid_in, const Side& side, const Block& block, std::
         hn::Ne(hn::PromoteTo(d, hn::LoadN(bytes, wanted_bytes + i, lanes)), hashes(0));
     if (hn::AllFalse(d, wanted)) return;
     const Hashes mask = hashes((spare_mask << 16) | 0xfffe);
+    const Hashes key = keys == nullptr ? hashes(0) : hash_keys(keys + i, lanes);
     const Hashes rows = hn::Iota(d, first_row + static_cast<Row>(i));
     const Doubles ra = hn::LoadN(DoubleTag(), ras + i, lanes);
     const Doubles from_south = hn::Add(hn::LoadN(DoubleTag(), decs + i, lanes), splat(90));
@@ -93,7 +102,7 @@ void list_block(const Grid& grid_in, const Side& side, const Block& block, std::
     if constexpr (cells == ListIn::own_cell) {
       const Ints zone = hn::ShiftRight<8>(up);
       const Ints across = place_in_zone(grid, zone, ra).steps;
-      list(hash_cell(zone, hn::ShiftRight<8>(across), mask), across, wanted);
+      list(hash_cell(zone, hn::ShiftRight<8>(across), key, mask), across, wanted);
     } else {
       const Ints window = ints(grid.window);
       const auto list_in_zone = [&](Ints zone, Chosen chosen) HWY_ATTR {
@@ -102,8 +111,8 @@ void list_block(const Grid& grid_in, const Side& side, const Block& block, std::
         Ints east = hn::ShiftRight<8>(hn::Add(across.steps, window));
         west = hn::IfNegativeThenElse(west, hn::Sub(across.columns, ints(1)), west);
         east = hn::IfThenZeroElse(hn::Eq(east, across.columns), east);
-        const Hashes west_hash = hash_cell(zone, west, mask);
-        const Hashes east_hash = hash_cell(zone, east, mask);
+        const Hashes west_hash = hash_cell(zone, west, key, mask);
+        const Hashes east_hash = hash_cell(zone, east, key, mask);
         list(west_hash, across.steps, chosen);
         list(east_hash, across.steps, hn::And(chosen, hn::Ne(east_hash, west_hash)));
       };
@@ -135,11 +144,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace skytune {
 
-Grid::Grid(double reach, std::size_t indexed_rows) {
+Grid::Grid(double reach, double density) {
   // Large cells list fewer rows twice, and small ones hold fewer rows to scan. Aim at 16 rows a
-  // cell on an even sky, within 4 to 32 reaches: that bounds the scan per true pair on any sky.
-  constexpr double square_degrees = 41253;
-  const double side = std::sqrt(16 * square_degrees / static_cast<double>(indexed_rows + 1));
+  // cell, within 4 to 32 reaches: that bounds the scan per true pair on any sky.
+  const double side = std::sqrt(16 / density);
   window = static_cast<int>(std::clamp(256 * reach / side, 8.0, 64.0));
   // The 0.01 absorbs rounding. The least step keeps a whole turn of RA within 2^31 steps.
   step = std::max(reach / (window - 0.01), 2e-7);

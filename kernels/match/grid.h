@@ -14,7 +14,7 @@ namespace skytune {
 /// Cells are found by hash, so partitions are of even size on any sky. An indexed row is listed in
 /// each cell within its reach (four at most), and a probing row in its own cell alone.
 struct Grid {
-  Grid(double reach, std::size_t indexed_rows);
+  Grid(double reach, double density);
 
   /// Degrees.
   double step;

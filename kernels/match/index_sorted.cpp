@@ -27,8 +27,9 @@ Partitioned<Entry> partition(const Search& search, const Grid& grid, const Side&
     entries.add(
         block.worker, listings.size,
         [spare_hashes = listings.spare_hashes.data()](std::size_t i) { return spare_hashes[i]; },
-        [side, rows = listings.rows.data(), tags = listings.tags.data()](std::size_t i) {
-          return Entry{.point = side.point(rows[i]), .row = rows[i], .tag = tags[i]};
+        [ra = side.positions.ra.data(), dec = side.positions.dec.data(),
+         rows = listings.rows.data(), tags = listings.tags.data()](std::size_t i) {
+          return Entry{.point = {ra[rows[i]], dec[rows[i]]}, .row = rows[i], .tag = tags[i]};
         });
   });
   return entries;
@@ -77,13 +78,13 @@ void probe_partitions(const Search& search, const Grid& grid, const Partitioned<
 }  // namespace
 
 void sorted_index(const Search& search, PairCollector& collector) {
-  const std::size_t rows = search.indexed.size();
+  const std::size_t rows = search.indexed.count;
   const std::size_t partitions =
       rows <= unpartitioned_rows
           ? 1
           : std::min(std::bit_ceil(std::max(rows / partition_rows, 4 * search.execution.workers())),
                      std::size_t{1} << 16);
-  const Grid grid(search.reach, rows);
+  const Grid grid(search.reach, search.density);
   const Partitioned<Entry> indexed = [&] {
     const Stage stage("index");
     return partition(search, grid, search.indexed, ListIn::cells_in_reach, partitions);

@@ -1,105 +1,93 @@
 #include "kernels/match/pair_collector.h"
 
 #include <algorithm>
-#include <bit>
-
-#include "core/error.h"
-#include "core/text.h"
+#include <utility>
 
 namespace skytune {
-namespace {
 
-/// At least 64 partitions for the threads to share, of at most 2^15 rows, which sort in cache.
-int row_shift_for(std::size_t rows) {
-  return std::min(static_cast<int>(std::bit_width(rows / 128)), 15);
+PairCollector::PairCollector(const Pairing& pairing, double radius, bool side1_is_indexed,
+                             PairSink sink)
+    : pairing_(pairing),
+      side1_is_indexed_(side1_is_indexed),
+      sink_(std::move(sink)),
+      exact_limit_(chord_distance.score_of_angle(radius)),
+      has_other_rules_(pairing.has_errors() || !pairing.side1.traits.keys.empty() ||
+                       pairing.problem.min_radius > 0) {
+  const Distance& distance = *pairing.tuning.distance;
+  const double limit = distance.score_of_angle(radius);
+  surely_inside_ = limit - distance.doubt(limit);
+  surely_outside_ = limit + distance.doubt(limit);
+  inlets_.reserve(pairing.tuning.workers());
+  for (std::size_t worker = 0; worker < pairing.tuning.workers(); ++worker)
+    inlets_.emplace_back(*this, worker);
 }
 
-}  // namespace
-
-PairCollector::PairCollector(const Settings& settings)
-    : settings_(settings),
-      exact_limit_(chord_distance.score_of_angle(settings.radius)),
-      row_shift_(row_shift_for(settings.table1_rows)),
-      pairs_((settings.table1_rows >> row_shift_) + 1, settings.execution) {
-  const double limit = settings.distance.score_of_angle(settings.radius);
-  surely_inside_ = limit - settings.distance.doubt(limit);
-  surely_outside_ = limit + settings.distance.doubt(limit);
-  inlets_.reserve(settings.execution.workers());
-  for (std::size_t worker = 0; worker < settings.execution.workers(); ++worker) {
-    inlets_.emplace_back(*this, worker);
+void PairCollector::finish() {
+  for (Inlet& inlet : inlets_) {
+    if (inlet.offered_ != 0) inlet.measure();
   }
 }
 
 void PairCollector::Inlet::measure() {
   const PairCollector& owner = *collector_;
+  const Pairing& pairing = owner.pairing_;
   const std::size_t count = std::exchange(offered_, 0);
-  std::array<double, batch_size> scores;  // NOLINT(cppcoreguidelines-pro-type-member-init)
-  owner.settings_.distance.score(indexed_.first(count), probing_.first(count), scores.data());
+  Ends& first = owner.side1_is_indexed_ ? indexed_ : probing_;
+  Ends& second = owner.side1_is_indexed_ ? probing_ : indexed_;
+  const auto place = [count](const Side& side, Ends& own, const Ends& other) {
+    if (side.traits.place)
+      side.traits.place({own.rows.data(), count}, {other.rows.data(), count}, own.ra.data(),
+                        own.dec.data());
+  };
+  place(pairing.side1, first, second);
+  place(pairing.side2, second, first);
+  pairing.tuning.distance->score(first.first(count), second.first(count), scores_.data());
 
-  const std::size_t store_at = std::max<std::size_t>(owner.pairs_.least_batch(), 16384);
-  kept_.make_room(store_at + batch_size);
-  const Ends& first = owner.settings_.table1_is_indexed ? indexed_ : probing_;
-  const Ends& second = owner.settings_.table1_is_indexed ? probing_ : indexed_;
   const double surely_inside = owner.surely_inside_;
   const double surely_outside = owner.surely_outside_;
-  Pair* next = &kept_[kept_count_];
+  for (std::size_t i = 0; i < count; ++i) qualifies_[i] = scores_[i] <= surely_inside;
+  for (std::size_t i = 0; i < count && surely_inside != surely_outside; ++i) {
+    if (qualifies_[i] != (scores_[i] <= surely_outside)) [[unlikely]]
+      qualifies_[i] =
+          chord_distance.score_of(first.point(i), second.point(i)) <= owner.exact_limit_;
+  }
+  if (owner.has_other_rules_) apply_other_rules(first, second, count);
+
+  Pair* next = kept_.data();
   for (std::size_t i = 0; i < count; ++i) {
-    bool inside = scores[i] <= surely_inside;
-    if (inside != (scores[i] <= surely_outside)) [[unlikely]] {
-      inside = chord_distance.score_of(first.point(i), second.point(i)) <= owner.exact_limit_;
-    }
-    *next = {.row1 = first.rows[i], .row2 = second.rows[i], .score = scores[i]};
-    next += inside ? 1 : 0;
+    *next = {.row1 = first.rows[i], .row2 = second.rows[i], .score = scores_[i]};
+    next += static_cast<std::size_t>(qualifies_[i]);
   }
-  kept_count_ = static_cast<std::size_t>(next - kept_.data());
-  if (kept_count_ >= store_at) store();
+  owner.sink_(worker_, {kept_.data(), next});
 }
 
-void PairCollector::Inlet::store() {
-  PairCollector& owner = *collector_;
-  const std::size_t count = std::exchange(kept_count_, 0);
-  if ((owner.pair_count_ += count) > owner.settings_.pair_limit) {
-    throw Error(
-        "more than {} pairs lie within the radius, which is more than memory holds; "
-        "use a smaller radius",
-        with_commas(owner.settings_.pair_limit));
-  }
-  const Pair* const kept = kept_.data();
-  const int shift = owner.row_shift_;
-  owner.pairs_.add(
-      worker_, count, [=](std::size_t i) { return kept[i].row1 >> shift; },
-      [=](std::size_t i) { return kept[i]; });
-}
+/// These go by the shared routine alone.
+void PairCollector::Inlet::apply_other_rules(const Ends& first, const Ends& second,
+                                             std::size_t count) {
+  const Pairing& pairing = collector_->pairing_;
+  const RowTraits& traits1 = pairing.side1.traits;
+  const RowTraits& traits2 = pairing.side2.traits;
+  Numbers exact = scores_;
+  if (pairing.tuning.distance->relative_error != 0)
+    chord_distance.score(first.first(count), second.first(count), exact.data());
+  const double least = chord_distance.score_of_angle(std::min(pairing.problem.min_radius, 180.0));
+  for (std::size_t i = 0; i < count; ++i)
+    qualifies_[i] &= exact[i] >= least && traits1.key(first.rows[i]) == traits2.key(second.rows[i]);
+  if (!pairing.has_errors()) return;
 
-Buffer<Pair> PairCollector::ordered_pairs() {
-  const Execution one_each = settings_.execution.with_blocks_of(1);
-  for (Inlet& inlet : inlets_) {
-    if (inlet.offered_ != 0) inlet.measure();
-    inlet.store();
+  // The score of an angle is that of two points so far apart on the equator.
+  static constexpr Numbers zeros{};
+  Numbers angles{};
+  Numbers limits{};
+  // Apart from the sums, so that many cache misses overlap.
+  for (std::size_t i = 0; i < count; ++i) {
+    angles[i] = traits1.error(first.rows[i]);
+    limits[i] = traits2.error(second.rows[i]);
   }
-  const std::vector<std::size_t> offsets =
-      block_offsets(one_each, pairs_.partitions(),
-                    [&](const Block& block) { return pairs_.runs(block.index).records(); });
-
-  Buffer<Pair> ordered(offsets.back());
-  PerWorker<std::vector<std::size_t>> scratch(one_each);
-  const Row in_partition = (Row{1} << row_shift_) - 1;
-  parallel_for(one_each, pairs_.partitions(), [&](const Block& block) {
-    if (offsets[block.index] == offsets[block.index + 1]) return;
-    std::vector<std::size_t>& starts = scratch[block.worker];
-    starts.resize(std::size_t{in_partition} + 2);
-    Pair* const sorted = &ordered[offsets[block.index]];
-    counting_sort(
-        std::span(starts), pairs_.runs(block.index),
-        [=](const Pair& pair) { return pair.row1 & in_partition; },
-        [=](const Pair& pair, std::size_t position) { sorted[position] = pair; });
-    for (std::size_t row = 0; row <= in_partition; ++row) {
-      if (starts[row + 1] - starts[row] < 2) continue;
-      std::ranges::sort(sorted + starts[row], sorted + starts[row + 1], {}, &Pair::row2);
-    }
-  });
-  pairs_ = Partitioned<Pair>(0, one_each);
-  return ordered;
+  for (std::size_t i = 0; i < count; ++i) angles[i] = pairing.limit_for(angles[i], limits[i]);
+  chord_distance.score(Positions{zeros, zeros}.slice(0, count),
+                       Positions{angles, zeros}.slice(0, count), limits.data());
+  for (std::size_t i = 0; i < count; ++i) qualifies_[i] &= exact[i] <= limits[i];
 }
 
 }  // namespace skytune

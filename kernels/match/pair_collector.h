@@ -1,43 +1,26 @@
 #pragma once
 
 #include <array>
-#include <atomic>
 #include <cstddef>
 #include <vector>
 
-#include "core/buffer.h"
-#include "kernels/match/distance.h"
-#include "kernels/match/partitioned.h"
-#include "kernels/match/search.h"
+#include "kernels/match/pairing.h"
 
 namespace skytune {
 
-struct Pair {
-  Row row1;
-  Row row2;
-  /// From the Distance in use.
-  double score;
-};
-
-/// Takes candidate pairs from an index, measures them in batches, and keeps those within the
-/// radius.
+/// Takes candidate pairs from an index, measures them in batches, and passes on those that qualify.
 class PairCollector {
  public:
-  struct Settings {
-    const Distance& distance;
-    /// Degrees.
-    double radius;
-    bool table1_is_indexed;
-    std::size_t table1_rows;
-    /// More pairs than this is an Error.
-    std::size_t pair_limit;
-    Execution execution;
-  };
+  /// `radius` is in degrees, and at most the problem's.
+  PairCollector(const Pairing& pairing, double radius, bool side1_is_indexed, PairSink sink);
+  PairCollector(const PairCollector&) = delete;
+  PairCollector& operator=(const PairCollector&) = delete;
 
   /// One worker's way in.
-  class Inlet {
+  class alignas(128) Inlet {
    public:
-    Inlet(PairCollector& collector, std::size_t worker) : collector_(&collector), worker_(worker) {}
+    Inlet(const PairCollector& collector, std::size_t worker)
+        : collector_(&collector), worker_(worker) {}
 
     void offer(Row indexed_row, Point indexed, Row probing_row, Point probing) {
       indexed_.set(offered_, indexed_row, indexed);
@@ -48,6 +31,8 @@ class PairCollector {
    private:
     friend class PairCollector;
     static constexpr std::size_t batch_size = 256;
+    using Numbers = std::array<double, batch_size>;
+    using Marks = std::array<bool, batch_size>;
     struct Ends {
       void set(std::size_t i, Row row, Point point) {
         rows[i] = row;
@@ -59,41 +44,37 @@ class PairCollector {
         return Positions{.ra = ra, .dec = dec}.slice(0, count);
       }
       std::array<Row, batch_size> rows{};
-      std::array<double, batch_size> ra{};
-      std::array<double, batch_size> dec{};
+      Numbers ra{};
+      Numbers dec{};
     };
 
     void measure();
-    void store();
+    void apply_other_rules(const Ends& first, const Ends& second, std::size_t count);
 
-    PairCollector* collector_;
+    const PairCollector* collector_;
     std::size_t worker_;
     Ends indexed_;
     Ends probing_;
     std::size_t offered_ = 0;
-    Buffer<Pair> kept_;
-    std::size_t kept_count_ = 0;
+    Numbers scores_{};
+    Marks qualifies_{};
+    std::array<Pair, batch_size> kept_{};
   };
 
-  explicit PairCollector(const Settings& settings);
-  PairCollector(const PairCollector&) = delete;
-  PairCollector& operator=(const PairCollector&) = delete;
-
   Inlet& inlet(std::size_t worker) { return inlets_[worker]; }
-
-  /// Every pair within the radius, ordered by row1 and then row2. Call it once, at the end.
-  Buffer<Pair> ordered_pairs();
+  /// Passes on what is left. Call it once, at the end.
+  void finish();
 
  private:
-  Settings settings_;
+  const Pairing& pairing_;
+  bool side1_is_indexed_;
+  PairSink sink_;
   /// Scores up to the first are within the radius, and those above the second are not.
-  double surely_inside_;
-  double surely_outside_;
+  double surely_inside_ = 0;
+  double surely_outside_ = 0;
   double exact_limit_;
-  /// Pairs are partitioned by row1 >> row_shift_.
-  int row_shift_;
-  Partitioned<Pair> pairs_;
-  std::atomic<std::size_t> pair_count_ = 0;
+  /// Keys, errors or a least radius.
+  bool has_other_rules_;
   std::vector<Inlet> inlets_;
 };
 

@@ -1,100 +1,221 @@
 #include "kernels/match/resolve.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <algorithm>
-#include <bit>
-#include <vector>
+#include <queue>
 
+#include "kernels/match/pair_store.h"
 #include "kernels/match/row_set.h"
+#include "kernels/select.h"
 
 namespace skytune {
 namespace {
 
-/// A score's bits above a pair's position. Scores are not negative, so these sort by score and then
-/// by position, which is the order of the tie rule.
-using Rank = hwy::uint128_t;
-
-Rank rank_of(double score, std::size_t position) {
-  return {.lo = position, .hi = std::bit_cast<std::uint64_t>(score)};
-}
-
-double score_of(const Rank& rank) { return std::bit_cast<double>(rank.hi); }
-
-void sort_ranks(std::span<Rank> ranks) {
-  hwy::VQSort(ranks.data(), ranks.size(), hwy::SortAscending());
-}
-
-/// Reorders each run of scores that are too close to call, by the shared routine.
-void settle_near_ties(std::span<Rank> ranks, std::span<const Pair> pairs, const Side& table1,
-                      const Side& table2, const Distance& distance) {
-  const auto close_to_previous = [&](std::size_t i) {
-    return score_of(ranks[i]) - score_of(ranks[i - 1]) <= distance.doubt(score_of(ranks[i]));
-  };
-  for (std::size_t begin = 0, end = 1; begin < ranks.size(); begin = end++) {
-    while (end < ranks.size() && close_to_previous(end)) ++end;
-    if (end - begin == 1) continue;
-    const std::span<Rank> run = ranks.subspan(begin, end - begin);
-    for (Rank& rank : run) {
-      const Pair& pair = pairs[rank.lo];
-      rank = rank_of(chord_distance.score_of(table1.point(pair.row1), table2.point(pair.row2)),
-                     rank.lo);
+/// Calls visit(begin, end, worker) for each run of one row1.
+template <class Visit>
+void for_each_run(std::span<const Pair> pairs, const Execution& execution, const Visit& visit) {
+  parallel_for(execution, pairs.size(), [&](const Block& block) {
+    std::size_t begin = block.begin;
+    while (begin > 0 && begin < block.end && pairs[begin].row1 == pairs[begin - 1].row1) ++begin;
+    for (std::size_t end = begin; begin < block.end; begin = end) {
+      while (end < pairs.size() && pairs[end].row1 == pairs[begin].row1) ++end;
+      visit(begin, end, block.worker);
     }
-    sort_ranks(run);
-  }
+  });
 }
+
+/// The place of the least in [begin, end).
+template <class IsLess>
+std::size_t least_in(std::size_t begin, std::size_t end, const IsLess& is_less) {
+  std::size_t least = begin;
+  for (std::size_t i = begin + 1; i < end; ++i) least = is_less(i, least) ? i : least;
+  return least;
+}
+
+RowSet repeated_rows2(const Pairing& pairing, std::span<const Pair> pairs) {
+  return RowSet::repeated(pairing.side2.size(), pairs.size(), pairing.tuning,
+                          [pairs](std::size_t i) { return pairs[i].row2; });
+}
+
+/// Clears the mark of each pair that is not the nearest of its row2.
+void keep_nearest_of_rows2(const Pairing& pairing, std::span<const Pair> pairs, Marks& marks) {
+  const RowSet shared = repeated_rows2(pairing, pairs);
+  // The contests turned about: row1 is their row2, and row2 their place among the pairs.
+  PairStore store(pairing.side2.size(), static_cast<double>(pairs.size()), pairing.tuning);
+  PerWorker<Buffer<Pair>> scratch(pairing.tuning);
+  parallel_for(pairing.tuning, pairs.size(), [&](const Block& block) {
+    scratch[block.worker].make_room(block.size());
+    Pair* const turned = scratch[block.worker].data();
+    std::size_t count = 0;
+    for (std::size_t i = block.begin; i < block.end;
+         count += static_cast<std::size_t>(shared.has(pairs[i++].row2)))
+      turned[count] = {.row1 = pairs[i].row2, .row2 = static_cast<Row>(i), .score = pairs[i].score};
+    store.add(block.worker, {turned, count});
+  });
+  const Buffer<Pair> turned = store.ordered(PairStore::Order::row1);
+  const Distance& distance = *pairing.tuning.distance;
+  for_each_run(turned, pairing.tuning, [&](std::size_t begin, std::size_t end, std::size_t) {
+    const std::size_t nearest = least_in(begin, end, [&](std::size_t a, std::size_t b) {
+      // The scores nearly always decide, which saves two cache misses.
+      if (std::abs(turned[a].score - turned[b].score) > distance.doubt(turned[a].score))
+        return turned[a].score < turned[b].score;
+      return pairing.is_nearer(pairs[turned[a].row2], pairs[turned[b].row2]);
+    });
+    for (std::size_t i = begin; i < end; ++i) {
+      if (i != nearest) marks[turned[i].row2] = 0;
+    }
+  });
+}
+
+/// The rule itself, on one thread, for the few pairs that the parallel rounds leave.
+class Greedy {
+ public:
+  Greedy(const Pairing& pairing, std::span<const Pair> pairs, Piles& piles1, Piles& piles2,
+         OneToOne& result)
+      : pairing_(pairing), pairs_(pairs), piles1_(piles1), piles2_(piles2), result_(result) {}
+
+  void run(std::span<Row> places) {
+    std::ranges::sort(places,
+                      [&](Row a, Row b) { return pairing_.is_nearer(pairs_[a], pairs_[b]); });
+    for (std::size_t begin = 0, end = 1; begin < places.size(); begin = end++) {
+      while (end < places.size() && is_tie(pairs_[places[begin]], pairs_[places[end]])) ++end;
+      settle_tie(places.subspan(begin, end - begin));
+    }
+  }
+
+ private:
+  bool is_tie(const Pair& first, const Pair& second) const {
+    return second.score - first.score <= pairing_.tuning.distance->doubt(first.score) &&
+           pairing_.exact_score(first) == pairing_.exact_score(second);
+  }
+
+  /// Rows of table 1 choose in rising order, whichever piles they are in. Each takes the lowest
+  /// free row among the piles of table 2 that its own is paired with.
+  void settle_tie(std::span<const Row> places) {
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const Row pile = pairs_[places[i]].row1;
+      if (pairing_.side1.wanted[pile] != 0 && (i == 0 || pairs_[places[i - 1]].row1 != pile))
+        turns_.emplace(piles1_.top(pile), i);
+    }
+    while (!turns_.empty()) {
+      const std::size_t first = turns_.top().second;
+      turns_.pop();
+      const Row pile = pairs_[places[first]].row1;
+      Row chosen = Piles::none;
+      Row lowest = Piles::none;
+      for (std::size_t i = first; i < places.size() && pairs_[places[i]].row1 == pile; ++i) {
+        const Row other = pairs_[places[i]].row2;
+        if (pairing_.side2.wanted[other] == 0 || piles2_.top(other) >= lowest) continue;
+        lowest = piles2_.top(other);
+        chosen = places[i];
+      }
+      if (chosen != Piles::none && keep(chosen)) turns_.emplace(piles1_.top(pile), first);
+    }
+  }
+
+  /// Returns whether its pile of table 1 has more rows.
+  bool keep(Row place) {
+    const Pair& pair = pairs_[place];
+    if (piles1_.is_piled(pair.row1) || piles2_.is_piled(pair.row2)) {
+      result_.from_piles.push_back({piles1_.top(pair.row1), piles2_.top(pair.row2), pair.score});
+    } else {
+      result_.keep[place] = 1;
+    }
+    if (!piles2_.take(pair.row2)) pairing_.side2.wanted[pair.row2] = 0;
+    if (!piles1_.take(pair.row1)) pairing_.side1.wanted[pair.row1] = 0;
+    return pairing_.side1.wanted[pair.row1] != 0;
+  }
+
+  const Pairing& pairing_;
+  std::span<const Pair> pairs_;
+  Piles& piles1_;
+  Piles& piles2_;
+  OneToOne& result_;
+  /// A pile's top row, and where its pairs start.
+  using Turn = std::pair<Row, std::size_t>;
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;
+};
 
 }  // namespace
 
-Buffer<std::uint8_t> resolve(std::span<const Pair> pairs, Find find, const Side& table1,
-                             const Side& table2, const MatchTuning& tuning) {
-  const bool once_in_1 = find != Find::all && find != Find::best2;
-  const bool once_in_2 = find != Find::all && find != Find::best1;
-  const auto row2_of = [&](std::size_t i) { return pairs[i].row2; };
-  const RowSet shared2 =
-      once_in_2 ? RowSet::repeated(table2.size(), pairs.size(), tuning, row2_of) : RowSet();
-
-  // A pair that competes for neither of its rows is kept. On most skies that is nearly all.
-  Buffer<std::uint8_t> keep(pairs.size());
-  const std::vector<std::size_t> offsets =
-      block_offsets(tuning, pairs.size(), [&](const Block& block) {
-        std::size_t contests = 0;
-        for (std::size_t i = block.begin; i < block.end; ++i) {
-          const bool shares1 =
-              once_in_1 && ((i > 0 && pairs[i - 1].row1 == pairs[i].row1) ||
-                            (i + 1 < pairs.size() && pairs[i + 1].row1 == pairs[i].row1));
-          const bool contested = shares1 || (once_in_2 && shared2.has(pairs[i].row2));
-          keep[i] = contested ? 0 : 1;
-          contests += contested ? 1 : 0;
-        }
-        return contests;
-      });
-  if (offsets.back() == 0) return keep;
-
-  Buffer<Rank> ranks(offsets.back());
-  parallel_for(tuning, pairs.size(), [&](const Block& block) {
-    std::size_t next = offsets[block.index];
-    for (std::size_t i = block.begin; next < offsets[block.index + 1]; ++i) {
-      ranks[next] = rank_of(pairs[i].score, i);
-      next += keep[i] == 0 ? 1 : 0;
+Marks mark_nearest(const Pairing& pairing, std::span<const Pair> pairs, std::size_t count,
+                   std::size_t least) {
+  Marks marks(pairs.size());
+  const auto is_nearer = [&](std::size_t a, std::size_t b) {
+    return pairing.is_nearer(pairs[a], pairs[b]);
+  };
+  PerWorker<std::vector<std::size_t>> scratch(pairing.tuning);
+  for_each_run(pairs, pairing.tuning, [&](std::size_t begin, std::size_t end, std::size_t worker) {
+    const bool keeps_all = end - begin <= count && end - begin >= least;
+    marks[begin] = keeps_all ? 1 : 0;
+    if (end - begin == 1) return;
+    std::fill(&marks[begin + 1], marks.data() + end, marks[begin]);
+    if (end - begin <= count) return;
+    if (count == 1) {
+      marks[least_in(begin, end, is_nearer)] = 1;
+      return;
     }
+    std::vector<std::size_t>& places = scratch[worker];
+    places.resize(end - begin);
+    std::iota(places.begin(), places.end(), begin);
+    std::ranges::nth_element(places, places.begin() + static_cast<std::ptrdiff_t>(count),
+                             is_nearer);
+    for (const std::size_t place : std::span(places).first(count)) marks[place] = 1;
   });
-  sort_ranks(ranks);
-  if (tuning.distance->relative_error != 0) {
-    settle_near_ties(ranks, pairs, table1, table2, *tuning.distance);
-  }
+  return marks;
+}
 
-  // Closest first. In `best` only a kept pair uses up its rows; in the other modes any pair does.
-  RowSet used1(table1.size());
-  RowSet used2(table2.size());
-  for (const Rank& rank : ranks) {
-    const Pair& pair = pairs[rank.lo];
-    const bool free = !(once_in_1 && used1.has(pair.row1)) && !(once_in_2 && used2.has(pair.row2));
-    keep[rank.lo] = free ? 1 : 0;
-    used1.add(pair.row1, free || find != Find::best);
-    used2.add(pair.row2, free || find != Find::best);
+Marks mark_mutual(const Pairing& pairing, std::span<const Pair> pairs) {
+  Marks marks = mark_nearest(pairing, pairs, 1);
+  keep_nearest_of_rows2(pairing, pairs, marks);
+  return marks;
+}
+
+OneToOne mark_one_to_one(const Pairing& pairing, std::span<const Pair> pairs, Piles& piles1,
+                         Piles& piles2) {
+  const Execution& execution = pairing.tuning;
+  const auto is_piled = [&](const Pair& pair) {
+    return piles1.is_piled(pair.row1) || piles2.is_piled(pair.row2);
+  };
+  // A pair that competes for neither of its rows is kept. On most skies that is nearly all.
+  const RowSet shared2 = repeated_rows2(pairing, pairs);
+  OneToOne result{.keep = Marks(pairs.size())};
+  const Marks contested =
+      tabulate(execution, pairs.size(), [&, pairs, keep = result.keep.data()](std::size_t i) {
+        const Row row1 = pairs[i].row1;
+        const bool shares1 = (i > 0 && pairs[i - 1].row1 == row1) +
+                                 (i + 1 < pairs.size() && pairs[i + 1].row1 == row1) >
+                             0;
+        const auto competes = static_cast<std::uint8_t>(
+            static_cast<int>(shares1) | static_cast<int>(shared2.has(pairs[i].row2)) |
+            static_cast<int>(is_piled(pairs[i])));
+        keep[i] = competes ^ 1;
+        return competes;
+      });
+  Buffer<Row> places =
+      select_marked(execution, contested, [](std::size_t i) { return static_cast<Row>(i); });
+
+  // A pair that is the nearest of both its rows would be kept in its turn, so keep all such at
+  // once.
+  for (std::size_t before = SIZE_MAX;
+       places.size() > 1024 && places.size() < before - before / 8;) {
+    before = places.size();
+    const Buffer<Pair> open =
+        tabulate(execution, places.size(), [&](std::size_t i) { return pairs[places[i]]; });
+    const Marks mutual = mark_mutual(pairing, open);
+    parallel_for(execution, open.size(), [&](const Block& block) {
+      for (std::size_t i = block.begin; i < block.end; ++i) {
+        if (mutual[i] == 0 || is_piled(open[i])) continue;
+        result.keep[places[i]] = 1;
+        pairing.side1.wanted[open[i].row1] = pairing.side2.wanted[open[i].row2] = 0;
+      }
+    });
+    const Marks still_open = tabulate(execution, open.size(), [&](std::size_t i) -> std::uint8_t {
+      return pairing.side1.wanted[open[i].row1] & pairing.side2.wanted[open[i].row2];
+    });
+    places = select_marked(execution, still_open, [&](std::size_t i) { return places[i]; });
   }
-  return keep;
+  Greedy(pairing, pairs, piles1, piles2, result).run(places);
+  return result;
 }
 
 }  // namespace skytune

@@ -1,17 +1,34 @@
 #pragma once
 
+// Which pairs each mode keeps. `pairs` are ordered by row1, and are fewer than 2^32.
+
 #include <cstdint>
 #include <span>
+#include <vector>
 
-#include "core/buffer.h"
-#include "kernels/match/crossmatch.h"
-#include "kernels/match/pair_collector.h"
+#include "kernels/match/pairing.h"
+#include "kernels/match/piles.h"
 
 namespace skytune {
 
-/// Applies a `find` mode to pairs that are ordered by row1 and then row2.
-/// Returns a byte for each pair: 1 to keep it, 0 to drop it.
-Buffer<std::uint8_t> resolve(std::span<const Pair> pairs, Find find, const Side& table1,
-                             const Side& table2, const MatchTuning& tuning);
+/// A byte for each pair: 1 if it is kept.
+using Marks = Buffer<std::uint8_t>;
+
+/// The `count` nearest pairs of each row1. A row1 with fewer than `least` pairs keeps none.
+Marks mark_nearest(const Pairing& pairing, std::span<const Pair> pairs, std::size_t count,
+                   std::size_t least = 0);
+
+Marks mark_mutual(const Pairing& pairing, std::span<const Pair> pairs);
+
+struct OneToOne {
+  Marks keep;
+  /// The kept pairs of piles, whose rows need not be those of any pair that was found.
+  std::vector<Pair> from_piles;
+};
+
+/// Closest first, if neither row is taken. Of the rows in contested pairs, clears `wanted` for
+/// those that it uses up.
+OneToOne mark_one_to_one(const Pairing& pairing, std::span<const Pair> pairs, Piles& piles1,
+                         Piles& piles2);
 
 }  // namespace skytune

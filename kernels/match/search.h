@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 
 #include "core/parallel.h"
@@ -13,10 +14,32 @@ namespace skytune {
 /// A row number. Counts of rows and of pairs are always 64-bit.
 using Row = std::uint32_t;
 
+/// Moves a batch of rows to where they were when their partners were seen. `ra` and `dec` come in
+/// holding their positions in the table.
+using Placement = std::function<void(std::span<const Row> rows, std::span<const Row> partners,
+                                     double* ra, double* dec)>;
+
+/// What a table may say of its rows beside their positions. A span is empty, or has every row.
+struct RowTraits {
+  /// Degrees, not negative.
+  std::span<const double> errors;
+  std::span<const std::uint64_t> keys;
+  /// If set, pairs are measured after this has moved them, each by at most its drift in degrees.
+  Placement place;
+  std::span<const double> drifts;
+
+  double error(std::size_t row) const { return errors.empty() ? 0 : errors[row]; }
+  double drift(std::size_t row) const { return drifts.empty() ? 0 : drifts[row]; }
+  std::uint64_t key(std::size_t row) const { return keys.empty() ? 0 : keys[row]; }
+};
+
 /// One table of a search, as CleanPositions leaves it. Rows whose `wanted` byte is 0 take no part.
 struct Side {
   Positions positions;
   std::span<std::uint8_t> wanted;
+  /// The number of wanted rows, or more.
+  std::size_t count = 0;
+  RowTraits traits;
 
   std::size_t size() const { return positions.size(); }
   Point point(std::size_t row) const {
@@ -24,13 +47,15 @@ struct Side {
   }
 };
 
-/// What the coverage and index stages work on. The index is built on the shorter table.
+/// What the coverage and index stages work on. The index is built on the side with fewer rows.
 struct Search {
   Side indexed;
   Side probing;
   /// Degrees. A little over the user's radius, so that rounding cannot lose a pair.
-  double reach;
-  healpix::Pixelizer pixelize;
+  double reach = 0;
+  /// Indexed rows to a square degree, around the average probing row. A hint, for speed alone.
+  double density = 0;
+  healpix::Pixelizer pixelize = nullptr;
   Execution execution;
 };
 
@@ -46,8 +71,8 @@ void box_coverage(const Search& search);
 /// A coarse HEALPix mask.
 void sphere_coverage(const Search& search);
 
-/// Offers the collector every pair of wanted rows that is within reach, exactly once. It may offer
-/// other pairs too, each at most once.
+/// Offers the collector every pair of wanted rows that is within reach and has equal keys, exactly
+/// once. It may offer other pairs too, each at most once.
 using Index = void (*)(const Search& search, PairCollector& collector);
 
 /// std::map from HEALPix cell to rows.

@@ -70,9 +70,9 @@ def new_axes(height_inches: float, width_inches: float = 10) -> Axes:
     return Figure(figsize=(width_inches, height_inches), layout="constrained").add_subplot()
 
 
-def rows_axes(labels: list[str]) -> Axes:
+def rows_axes(labels: list[str], row_inches: float = 0.24) -> Axes:
     """Axes with a labelled row for each label, from the top down."""
-    axes = new_axes(1.0 + 0.24 * len(labels))
+    axes = new_axes(1.0 + row_inches * len(labels))
     axes.set_yticks(range(len(labels)), [shortened(text) for text in labels])
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)

@@ -1,5 +1,6 @@
 """The charts of a sweep."""
 
+from itertools import pairwise
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -61,6 +62,30 @@ def ranking(problem: Problem) -> Axes:
     axes.set_xscale("log")
     log_ticks(axes.xaxis, lambda ratio: f"{ratio:g}×")
     axes.set_xlabel("time relative to the winner, with 95% interval")
+    legend_above(axes)
+    return axes
+
+
+@chart
+def waterfall(steps: list[Record]) -> Axes:
+    """On a logarithmic axis, so that a bar's length is its step's factor."""
+    axes = rows_axes([step["name"] for step in steps], row_inches=0.34)
+    times = [step["time_s"] for step in steps]
+    floor = min(times) / 1.6
+    axes.barh(0, times[0] - floor, 0.6, floor, color=GREY, label="start")
+    for place, (before, after) in enumerate(pairwise(times), 1):
+        kind, colour = ("faster", BLUE) if after < before else ("slower", ORANGE)
+        axes.barh(place, abs(after - before), 0.6, min(before, after), color=colour, label=kind)
+        axes.vlines(before, place - 1.3, place + 0.3, GREY, lw=0.8)
+    for place, step in enumerate(steps):
+        text = units.duration(step["time_s"])
+        if place > 0:
+            text += ", {value:.2f}× ({low:.2f} to {high:.2f})".format(**step["gain"])
+        right = max(times[max(place - 1, 0) : place + 1])
+        axes.annotate(text, (right, place), (6, 0), textcoords="offset points", va="center")
+    axes.set(xscale="log", xlim=(floor, max(times) * (max(times) / floor) ** 0.35))
+    log_ticks(axes.xaxis, units.duration)
+    axes.set_xlabel("time after each step, and its speed-up with 95% interval")
     legend_above(axes)
     return axes
 

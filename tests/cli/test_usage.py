@@ -26,14 +26,13 @@ MATCH = ["match", "a.fits", "b.fits", "-o", "out.fits"]
         (["--radius", "1", "--ra2", "rra"], "b.fits: unknown column 'rra'; did you mean 'ra'?"),
         (["--radius", "1", "--dec1", "mag:rad"], "none is valid"),
         (["--radius", "1", "--find", "bets"], "did you mean 'best'?"),
-        (["--radius", "1", "--join", "1or2"], "the only join is 1and2"),
+        (["--radius", "1", "--join", "1ro2"], "unknown join"),
         (["--radius", "1", "--set", "indx=hash"], "unknown knob 'indx'; did you mean 'index'?"),
         (["--radius", "1", "--set", "index=hahs"], "did you mean 'hash'?"),
         (["--radius", "1", "--set", "threads=0"], "outside 1 to 4096"),
         (["--radius", "1", "--set", "threads"], "expected KNOB=VALUE"),
         (["--radius", "1", "--format", "xls"], "unknown format"),
         (["--radius", "1", "--tuned", "absent.toml"], "absent.toml: cannot open"),
-        (["--radius", "1", "a.fits"], "two tables"),
     ],
 )
 def test_bad_options(options, message):
@@ -49,6 +48,7 @@ def test_missing_and_truncated_files():
     Path("b.fits").unlink()
     assert "b.fits: cannot open: No such file" in refusal(*MATCH, "--radius", 1)
     assert "is a folder" in refusal("match", ".", "a.fits", "--radius", 1)
+    assert "two tables" in refusal("match", "a.fits", "--radius", 1)
     assert "did you mean 'match'" in refusal("mtach")
 
 
@@ -109,6 +109,7 @@ def test_default_threads_follow_affinity_but_not_openmp_binding():
     "command",
     [
         "match",
+        "group",
         "generate",
         "knobs",
         "sweep",

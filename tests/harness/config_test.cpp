@@ -14,7 +14,9 @@ using Texts = std::vector<std::string>;
 class ConfigFile : public WithFolder {
  protected:
   Config read(const std::string& text, const ConfigOverrides& overrides = {}) const {
-    return read_config({.workloads = {&match_job()}}, write("c.toml", text), overrides);
+    Program program;
+    program.workloads = {&match_job()};
+    return read_config(program, write("c.toml", text), overrides);
   }
   Texts values_of(const std::string& range) const {
     return read("command = ['x', '{a}']\n[knobs]\na = " + range).space.knobs()[0].values;
@@ -118,8 +120,9 @@ TEST(Conditions, FollowTheUsualPrecedence) {
                                       {"n <", "ends too soon"},
                                       {"n < 1 2", "cannot understand '2'"},
                                       {std::string(2000, '('), "at most 1000"}};
-  for (const auto& [text, message] : mistakes)
-    EXPECT_TRUE(fails_with(message, [&] { parse_condition(text, domains); })) << text;
+  for (const auto& mistake : mistakes)
+    EXPECT_TRUE(fails_with(mistake.second, [&] { parse_condition(mistake.first, domains); }))
+        << mistake.first;
 }
 
 TEST(Placeholders, AreFilledOnceAndLeaveOtherBracesAlone) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/match/search.h"
+#include "kernels/match/pairing.h"
 #include "tests/support/skies.h"
 
 namespace skytune::test {
@@ -17,14 +17,14 @@ TEST(Coverage, SkipsMostOfTheSkyAroundASmallField) {
     for (const Point centre : {Point{0, 0}, Point{180, -50}, Point{0, 90}}) {
       const Points field = scatter(random, centre, 3, 200);
       const Execution execution{.block_rows = 500};
-      CleanPositions small(field.positions(), execution);
-      CleanPositions large(sky.positions(), execution);
-      coverage({.indexed = {small.positions, small.wanted},
-                .probing = {large.positions, large.wanted},
+      const CleanTable small(field.positions(), execution);
+      const CleanTable large(sky.positions(), execution);
+      coverage({.indexed = small.side(),
+                .probing = large.side(),
                 .reach = 0.01,
                 .pixelize = healpix::pixelize_simd,
                 .execution = execution});
-      EXPECT_LT(std::ranges::count(large.wanted, 1), 25) << centre.ra << " " << centre.dec;
+      EXPECT_LT(std::ranges::count(large.side().wanted, 1), 25) << centre.ra << " " << centre.dec;
     }
   }
 }

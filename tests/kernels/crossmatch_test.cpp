@@ -1,65 +1,14 @@
 #include "kernels/match/crossmatch.h"
 
 #include <algorithm>
-#include <set>
 
 #include "kernels/match/knobs.h"
-#include "kernels/match/pair_groups.h"
 #include "tests/support/checks.h"
 #include "tests/support/each_target.h"
-#include "tests/support/skies.h"
+#include "tests/support/match_variants.h"
 
 namespace skytune::test {
 namespace {
-
-constexpr std::array all_modes{Find::all, Find::best, Find::best1, Find::best2, Find::mutual};
-constexpr double arcsec = 1.0 / 3600;
-
-/// Every distinct combination of the knob table's choices, so a new variant is tested unasked.
-const std::vector<KnobValues>& variants() {
-  static const std::vector<KnobValues> distinct = [] {
-    std::vector<KnobValues> all{{}};
-    for (const Knob& knob : match_knobs().all()) {
-      if (knob.choices.empty() || knob.name == "runtime") continue;
-      std::vector<KnobValues> longer;
-      for (const KnobValues& start : all) {
-        for (const std::string& choice : knob.choices)
-          longer.emplace_back(start)[knob.name] = choice;
-      }
-      all = longer;
-    }
-    std::set<KnobValues> active;
-    for (const KnobValues& knobs : all) active.insert(match_knobs().active(knobs));
-    return std::vector(active.begin(), active.end());
-  }();
-  return distinct;
-}
-
-KnobValues with_random_execution(KnobValues knobs, Random& random) {
-  const std::vector<std::string>& runtimes = match_knobs().find("runtime").choices;
-  knobs["runtime"] = runtimes[random() % runtimes.size()];
-  knobs["threads"] = random() % 50 == 0 ? "5" : "2";
-  knobs["block_rows"] = std::array{"7", "64", "1000", "16384"}[random() % 4];
-  return knobs;
-}
-
-testing::AssertionResult same_pairs(const Matches& found,
-                                    const std::vector<ExpectedPair>& expected) {
-  if (found.size() != expected.size())
-    return testing::AssertionFailure() << found.size() << " pairs, expected " << expected.size();
-  for (std::size_t i = 0; i < expected.size(); ++i) {
-    const auto arcseconds = static_cast<double>(expected[i].degrees * 3600);
-    // The constant is the rounding of a negative RA as it wraps.
-    const double allowed = arcseconds == 0 ? 0 : separation_tolerance * arcseconds + 2e-10;
-    if (found.rows1[i] == expected[i].row1 && found.rows2[i] == expected[i].row2 &&
-        std::abs(found.separations[i] - arcseconds) <= allowed)
-      continue;
-    return testing::AssertionFailure() << fmt::format(
-               "pair {} is ({}, {}, {}), expected ({}, {}, {})", i, found.rows1[i], found.rows2[i],
-               found.separations[i], expected[i].row1, expected[i].row2, arcseconds);
-  }
-  return testing::AssertionSuccess();
-}
 
 /// Holds each variant to `pairs`, with `all` and with one other mode, or with every mode.
 void expect_pairs(const Points& table1, const Points& table2, double radius,
@@ -161,6 +110,7 @@ TEST(Crossmatch, NearTiesFallTheSameWayInEveryVariantAndOnEveryCpu) {
     const Matches usual =
         crossmatch(centres.positions(), rings.positions(), {.radius = 3, .find = find});
     std::vector<ExpectedPair> expected;
+    expected.reserve(usual.size());
     for (std::size_t i = 0; i < usual.size(); ++i)
       expected.push_back({usual.rows1[i], usual.rows2[i], usual.separations[i] / 3600});
     ASSERT_GT(usual.size(), 10);
@@ -225,22 +175,11 @@ TEST(Crossmatch, PartitionedTablesEqualBruteForceOnEveryCpu) {
 
 TEST(Crossmatch, RefusesMorePairsThanTheLimitAndANegativeRadius) {
   const Points spot{std::vector(300, 1.0), std::vector(300, 1.0)};
-  EXPECT_TRUE(fails_with("more than 1,000 pairs", [&] {
+  EXPECT_TRUE(fails_with("about 90,000 pairs", [&] {
     crossmatch(spot.positions(), spot.positions(),
                {.radius = 1, .find = Find::all, .pair_limit = 1000});
   }));
   EXPECT_TRUE(fails_with("negative", [&] { crossmatch({}, {}, {.radius = -1}); }));
-}
-
-TEST(PairGroups, FollowChainsOfSharedRows) {
-  const Points first{{0, 50, 2, 80, 90}, {0, 0, 0, 0, 0}};
-  const Points second{{1, 50, 3, 80, 80.1, 90}, {0, 0, 0, 0, 0, 0}};
-  const Matches matches =
-      crossmatch(first.positions(), second.positions(), {.radius = 1.1, .find = Find::all});
-  const PairGroups groups = group_pairs(matches, second.size(), {.block_rows = 2});
-  EXPECT_EQ(std::vector(groups.ids.begin(), groups.ids.end()), (std::vector{1, 0, 1, 1, 2, 2, 0}));
-  EXPECT_EQ(std::vector(groups.sizes.begin(), groups.sizes.end()),
-            (std::vector<std::int64_t>{3, 0, 3, 3, 2, 2, 0}));
 }
 
 }  // namespace

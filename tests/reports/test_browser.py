@@ -132,7 +132,8 @@ def test_a_check_with_its_history(show):
     skytune("check", "--base", "true", "--new", "sleep 0.05", "--name", "=1+1", *options, status=1)
     page = show("out/report.html")
     alerts = [alert.text for alert in find(page, ".alert")]
-    assert alerts[0].startswith("Failed") and "=1+1: regression" in alerts[0]
+    assert alerts[0].startswith("Failed")
+    assert "=1+1: regression" in alerts[0]
     assert f"+100.0% in the time of {AWKWARD}, in commits <b>2..<b>3" in alerts[1]
     assert len(find(page, "svg")) == 3
 

@@ -114,3 +114,29 @@ def test_several_results_make_one_page_and_a_newer_one_is_refused():
             text,
             page,
         )
+
+
+def test_steps_are_drawn_as_a_waterfall_with_a_profile_of_each():
+    steps = [
+        ("plain", "nap_ms = 60, work = 1"),
+        ("shorter naps", "nap_ms = 1"),
+        ("more work", "work = 100"),
+    ]
+    tables = "".join(f'[[step]]\nname = "{name}"\nknobs = {{{knobs}}}\n' for name, knobs in steps)
+    write("c.toml", 'workload = "costs"\n[problem]\n' + tables)
+    assert "shorter naps" in planted("sweep", "c.toml", "-o", "out").stdout
+    found = summary()["problems"][0]["steps"]
+    assert [step["knobs"] for step in found] == [
+        {"nap_ms": 60, "work": 1},
+        {"nap_ms": 1, "work": 1},
+        {"nap_ms": 1, "work": 100},
+    ]
+    assert found[1]["gain"]["value"] == pytest.approx(found[0]["time_s"] / found[1]["time_s"])
+    assert len(summary()["configs"]) == 3
+    for text in ("Step by step", "step 1: plain", "step 3: more work", "Difference in CPU time"):
+        assert text in report().text
+
+    write("c.toml", 'workload = "costs"\n[problem]\n' + tables.replace("work = 100", "threads = 1"))
+    assert "c.toml:11: step.knobs.threads: must be in the first step" in refusal(
+        "sweep", "c.toml", "-o", "other", program=planted
+    )

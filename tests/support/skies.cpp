@@ -66,20 +66,16 @@ std::vector<ExpectedPair> brute_force(const Points& table1, const Points& table2
   return pairs;
 }
 
-std::vector<ExpectedPair> select(std::vector<ExpectedPair> pairs, Find find) {
+std::vector<ExpectedPair> select(std::vector<ExpectedPair> pairs, Find find, std::size_t nearest) {
   std::ranges::stable_sort(pairs, {}, &ExpectedPair::degrees);
-  std::map<Row, Row> nearest_to_1;
-  std::map<Row, Row> nearest_to_2;
-  for (const ExpectedPair& pair : pairs) {
-    nearest_to_1.emplace(pair.row1, pair.row2);
-    nearest_to_2.emplace(pair.row2, pair.row1);
-  }
+  std::map<Row, std::size_t> nearer_to_1;
+  std::map<Row, std::size_t> nearer_to_2;
   std::set<Row> used1;
   std::set<Row> used2;
   std::vector<ExpectedPair> kept;
   for (const ExpectedPair& pair : pairs) {
-    const bool best1 = nearest_to_1[pair.row1] == pair.row2;
-    const bool best2 = nearest_to_2[pair.row2] == pair.row1;
+    const bool best1 = nearer_to_1[pair.row1]++ < nearest;
+    const bool best2 = nearer_to_2[pair.row2]++ < nearest;
     const bool unused = !used1.contains(pair.row1) && !used2.contains(pair.row2);
     if (find == Find::all || (find == Find::best1 && best1) || (find == Find::best2 && best2) ||
         (find == Find::mutual && best1 && best2) || (find == Find::best && unused)) {

@@ -46,6 +46,7 @@ struct ExpectedPair {
 /// unless they are equal by symmetry.
 std::vector<ExpectedPair> brute_force(const Points& table1, const Points& table2, double radius);
 /// The definitions of the modes, followed to the letter.
-std::vector<ExpectedPair> select(std::vector<ExpectedPair> pairs, Find find);
+std::vector<ExpectedPair> select(std::vector<ExpectedPair> pairs, Find find,
+                                 std::size_t nearest = 1);
 
 }  // namespace skytune::test

@@ -1,0 +1,285 @@
+#include "kernels/match/passes.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/error.h"
+#include "core/stages.h"
+#include "core/text.h"
+#include "core/units.h"
+#include "kernels/match/pair_search.h"
+#include "kernels/match/pair_store.h"
+#include "kernels/select.h"
+
+namespace skytune {
+namespace {
+
+/// Where a row of side 1 keeps one pair at most, the order of its pairs does not matter.
+PairStore::Order order_for(const MatchProblem& problem) {
+  return problem.find == Find::all || problem.nearest > 1 ? PairStore::Order::both_rows
+                                                          : PairStore::Order::row1;
+}
+
+/// Nothing, if there are more than `limit`.
+std::optional<Buffer<Pair>> pairs_within(const Pairing& pairing, const Crowding& crowding,
+                                         double radius, double limit) {
+  try {
+    PairStore store(pairing.side1.size(),
+                    crowding.pairs_within(std::min(radius, crowding.usual_radius())),
+                    pairing.tuning, static_cast<std::size_t>(limit));
+    find_pairs(pairing, crowding, radius, std::bind_front(&PairStore::add, &store));
+    const Stage stage("order");
+    return store.ordered(order_for(pairing.problem));
+  } catch (const PairStore::Overflow&) {
+    return std::nullopt;
+  }
+}
+
+Error too_many(const Pairing& pairing, double estimate) {
+  const auto limit = static_cast<double>(pairing.problem.pair_limit);
+  const double pairs = std::max(estimate, limit);
+  return Error(
+      "{} {} pairs lie within the radius, which would take {} of memory where there is room for {} "
+      "pairs; use a smaller radius, or keep only the nearest",
+      estimate > limit ? "about" : "over", with_commas(static_cast<std::uint64_t>(pairs)),
+      format_bytes(64 * pairs), with_commas(pairing.problem.pair_limit));
+}
+
+Selection select_all(const Pairing& pairing, const Crowding& crowding) {
+  const auto limit = static_cast<double>(pairing.problem.pair_limit);
+  const double estimate =
+      crowding.pairs_within(crowding.usual_radius()) -
+      (pairing.problem.min_radius > 0 ? crowding.pairs_within(pairing.problem.min_radius) : 0);
+  // The estimate is rough, so a near miss is tried.
+  std::optional<Buffer<Pair>> pairs;
+  if (estimate < 2 * limit) pairs = pairs_within(pairing, crowding, pairing.problem.radius, limit);
+  if (!pairs) throw too_many(pairing, estimate);
+  return {.pairs = std::move(*pairs)};
+}
+
+/// How many pairs one pass may find without their cost outweighing that of the rows.
+double affordable_pairs(const Pairing& pairing, std::size_t partners) {
+  const auto rows1 = static_cast<double>(pairing.side1.count);
+  const auto rows2 = static_cast<double>(pairing.side2.count);
+  return rows1 * (2 * std::min(static_cast<double>(partners), rows2) - 1) + rows2 + 1000;
+}
+
+/// Pairs have 32-bit places while they are resolved.
+double most_pairs(const Pairing& pairing) {
+  return std::min(static_cast<double>(pairing.problem.pair_limit), 4e9);
+}
+
+/// Holds the wanted rows of a side in their order, so that later passes need not look at the rest.
+class OpenRows {
+ public:
+  Row origin(Row row) const { return origins_.size() == 0 ? row : origins_[row]; }
+
+  void pack(Side& side, const Execution& execution) {
+    const Buffer<Row> rows = select_marked(execution, side.wanted,
+                                           [](std::size_t row) { return static_cast<Row>(row); });
+    const auto gather = [&]<class T>(std::span<const T>& values, Buffer<T>& home) {
+      if (values.empty()) return;
+      home = tabulate(execution, rows.size(), [&](std::size_t i) { return values[rows[i]]; });
+      values = home;
+    };
+    gather(side.positions.ra, ra_);
+    gather(side.positions.dec, dec_);
+    gather(side.traits.errors, errors_);
+    gather(side.traits.keys, keys_);
+    origins_ = tabulate(execution, rows.size(), [&](std::size_t i) { return origin(rows[i]); });
+    wanted_ = tabulate(execution, rows.size(), [](std::size_t) -> std::uint8_t { return 1; });
+    side.wanted = wanted_;
+  }
+
+ private:
+  Buffer<Row> origins_;
+  Buffer<double> ra_;
+  Buffer<double> dec_;
+  Buffer<double> errors_;
+  Buffer<std::uint64_t> keys_;
+  Buffer<std::uint8_t> wanted_;
+};
+
+/// `best`, or the nearest partners of each row of side 1.
+class Passes {
+ public:
+  /// With `turned`, the pairs come out with their two rows exchanged.
+  Passes(Pairing pairing, const Crowding& crowding, bool turned)
+      : pairing_(std::move(pairing)),
+        crowding_(crowding),
+        one_to_one_(pairing_.problem.find == Find::best),
+        partners_(pairing_.problem.find == Find::best1 || pairing_.problem.find == Find::best2
+                      ? pairing_.problem.nearest
+                      : 1),
+        turned_(turned),
+        kept_(turned ? pairing_.side2.size() : pairing_.side1.size(), 0, pairing_.tuning) {}
+
+  Selection run() {
+    for (bool is_first = true; pairing_.side1.count > 0 && pairing_.side2.count > 0;
+         is_first = false) {
+      Selection selection{.pairs = next_pairs()};
+      const bool is_last = covered_ == pairing_.problem.radius;
+      const Stage stage("resolve");
+      if (one_to_one_) {
+        OneToOne chosen = mark_one_to_one(pairing_, selection.pairs, piles1_, piles2_);
+        selection.keep = std::move(chosen.keep);
+        keep(0, chosen.from_piles);
+      } else {
+        selection.keep =
+            mark_nearest(pairing_, selection.pairs, partners_, is_last ? 0 : partners_);
+      }
+      if (is_first && is_last && !turned_ && !has_piles_) return selection;
+      close_rows(selection);
+      if (is_last) break;
+      count_open_rows(pairing_.side1, open1_);
+      if (one_to_one_) count_open_rows(pairing_.side2, open2_);
+      crowding_ = Crowding(pairing_);
+    }
+    const Stage stage("order");
+    return {.pairs =
+                kept_.ordered(turned_ ? PairStore::Order::both_rows : order_for(pairing_.problem))};
+  }
+
+ private:
+  double expected_within(double radius) const {
+    return crowding_.pairs_within(
+        std::max(std::min(radius, crowding_.usual_radius()), finest_radius));
+  }
+
+  double next_radius() const {
+    const double affordable = affordable_pairs(pairing_, partners_);
+    if (expected_within(pairing_.problem.radius) <= 1.5 * affordable)
+      return pairing_.problem.radius;
+    // Doubling keeps the passes few where the estimate counts pairs that do not qualify.
+    const double least =
+        std::max({2 * covered_, 1.25 * pairing_.problem.min_radius, finest_radius});
+    return std::min(std::max(crowding_.radius_for(0.45 * affordable), least),
+                    pairing_.problem.radius);
+  }
+
+  /// Returns false if that has been done, or cannot be.
+  bool collapse_piles() {
+    if (has_piles_ || pairing_.has_motion()) return false;
+    // A row of side 1 has partners of its own unless it is one-to-one.
+    if (one_to_one_) piles1_ = Piles(pairing_.side1, 1, pairing_.tuning);
+    piles2_ = Piles(pairing_.side2, partners_, pairing_.tuning);
+    crowding_ = Crowding(pairing_);
+    return has_piles_ = true;
+  }
+
+  /// Every pair of open rows within a wider radius than the last.
+  Buffer<Pair> next_pairs() {
+    double radius = next_radius();
+    if (expected_within(radius) > 4 * affordable_pairs(pairing_, partners_) && collapse_piles())
+      radius = next_radius();
+    while (true) {
+      const bool can_shrink = radius > 1.001 * std::max(covered_, finest_radius);
+      const double limit =
+          std::min(can_shrink ? slack_ * affordable_pairs(pairing_, partners_) : HUGE_VAL,
+                   most_pairs(pairing_));
+      if (std::optional<Buffer<Pair>> pairs = pairs_within(pairing_, crowding_, radius, limit)) {
+        covered_ = radius;
+        return std::move(*pairs);
+      }
+      if (collapse_piles()) continue;
+      if (!can_shrink) throw too_many(pairing_, expected_within(radius));
+      radius = std::max((covered_ + radius) / 2, finest_radius);
+      slack_ *= 1.25;
+    }
+  }
+
+  void close_rows(const Selection& selection) {
+    PerWorker<Buffer<Pair>> scratch(pairing_.tuning);
+    parallel_for(pairing_.tuning, selection.pairs.size(), [&](const Block& block) {
+      scratch[block.worker].make_room(block.size());
+      Pair* const first = scratch[block.worker].data();
+      Pair* next = first;
+      for (std::size_t i = block.begin; i < block.end; next += selection.keep[i++])
+        *next = selection.pairs[i];
+      for (Pair& pair : std::span(first, next)) {
+        // Two blocks may close one row, under several nearest partners.
+        std::atomic_ref(pairing_.side1.wanted[pair.row1]).store(0, std::memory_order_relaxed);
+        if (one_to_one_) pairing_.side2.wanted[pair.row2] = 0;
+      }
+      keep(block.worker, {first, next});
+    });
+  }
+
+  void keep(std::size_t worker, std::span<Pair> pairs) {
+    for (Pair& pair : pairs) {
+      pair = {
+          .row1 = open1_.origin(pair.row1), .row2 = open2_.origin(pair.row2), .score = pair.score};
+      if (turned_) std::swap(pair.row1, pair.row2);
+    }
+    kept_.add(worker, pairs);
+  }
+
+  void count_open_rows(Side& side, OpenRows& open) const {
+    side.count = mark_offsets(pairing_.tuning, side.wanted).back();
+    // Piles and placements know rows by their present numbers.
+    if (side.count < side.size() / 2 && !has_piles_ && !pairing_.has_motion())
+      open.pack(side, pairing_.tuning);
+  }
+
+  Pairing pairing_;
+  Crowding crowding_;
+  bool one_to_one_;
+  std::size_t partners_;
+  bool turned_;
+  /// Degrees: the radius of the last pass.
+  double covered_ = 0;
+  /// A pass is abandoned at this many times the affordable pairs.
+  double slack_ = 6;
+  bool has_piles_ = false;
+  OpenRows open1_;
+  OpenRows open2_;
+  Piles piles1_;
+  Piles piles2_;
+  PairStore kept_;
+};
+
+Selection select_mutual(const Pairing& pairing, const Crowding& crowding) {
+  const double affordable = affordable_pairs(pairing, 1);
+  if (crowding.pairs_within(std::max(crowding.usual_radius(), finest_radius)) <= 2 * affordable) {
+    if (auto pairs = pairs_within(pairing, crowding, pairing.problem.radius,
+                                  std::min(6 * affordable, most_pairs(pairing)))) {
+      const Stage stage("resolve");
+      Marks keep = mark_mutual(pairing, *pairs);
+      return {.pairs = std::move(*pairs), .keep = std::move(keep)};
+    }
+  }
+  const MatchTuning& tuning = pairing.tuning;
+  const OwnedSide side1(pairing.side1, tuning);
+  const OwnedSide side2(pairing.side2, tuning);
+  Selection of_rows1 = Passes({side1, side2, pairing.problem, tuning}, crowding, false).run();
+  const auto is_kept = [](const Selection& selection, std::size_t i) {
+    return selection.keep.size() == 0 || selection.keep[i] != 0;
+  };
+  const Selection of_rows2 = Passes(pairing.swapped(), crowding, false).run();
+
+  const Stage stage("resolve");
+  Buffer<Row> nearest_of_row2(pairing.side2.size());
+  parallel_for(tuning, of_rows2.pairs.size(), [&](const Block& block) {
+    for (std::size_t i = block.begin; i < block.end; ++i) {
+      if (is_kept(of_rows2, i)) nearest_of_row2[of_rows2.pairs[i].row1] = of_rows2.pairs[i].row2;
+    }
+  });
+  // A row2 that is in any pair has a nearest partner, so nothing unset is read.
+  of_rows1.keep = tabulate(tuning, of_rows1.pairs.size(), [&](std::size_t i) {
+    return static_cast<std::uint8_t>(
+        is_kept(of_rows1, i) && nearest_of_row2[of_rows1.pairs[i].row2] == of_rows1.pairs[i].row1);
+  });
+  return of_rows1;
+}
+
+}  // namespace
+
+Selection select_pairs(const Pairing& pairing, const Crowding& crowding) {
+  const Find find = pairing.problem.find;
+  if (find == Find::all) return select_all(pairing, crowding);
+  if (find == Find::mutual) return select_mutual(pairing, crowding);
+  return Passes(find == Find::best2 ? pairing.swapped() : pairing, crowding, find == Find::best2)
+      .run();
+}
+
+}  // namespace skytune
