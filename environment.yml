@@ -13,16 +13,22 @@ dependencies:
   - cfitsio>=4.4
   - cli11>=2.4
   - elfutils
+  - expat>=2.6
+  - fast_float>=7
   - fmt>=11
   - gperftools>=2.16
+  - isa-l
   - libarrow=25
   - libhwy>=1.3
   - liblzma-devel
+  - libparquet=25
   - libsqlite
   - nlohmann_json>=3.11
+  - simdutf>=7
   - tbb-devel>=2022
   - tomlplusplus>=3.3
   - xxhash
+  - yaml-cpp>=0.8
   - zlib
   # Reports
   - python=3.12
@@ -34,6 +40,7 @@ dependencies:
   - healpy
   - hypothesis
   - optuna
+  - pyarrow-core=25
   - pytest
   - scipy
   - selenium

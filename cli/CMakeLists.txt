@@ -22,6 +22,7 @@ target_link_libraries(skytune_commands
   PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 skytune_optimise_for_build_time(skytune_commands)
 
-add_executable(skytune tools/main.cpp tools/tools.cpp)
-target_link_libraries(skytune PRIVATE skytune_commands skytune_jobs)
+add_executable(skytune tools/info.cpp tools/main.cpp tools/tools.cpp)
+target_link_libraries(skytune PRIVATE skytune_commands skytune_jobs nlohmann_json::nlohmann_json)
+skytune_optimise_for_build_time(skytune)
 target_compile_definitions(skytune PRIVATE SKYTUNE_VERSION="${PROJECT_VERSION}")

@@ -13,6 +13,9 @@ namespace skytune {
 class InputFile {
  public:
   explicit InputFile(std::filesystem::path path);
+  /// Takes over a file that is already open. `path` is only what messages call it.
+  InputFile(std::filesystem::path path, Descriptor descriptor, std::size_t size)
+      : path_(std::move(path)), descriptor_(std::move(descriptor)), size_(size) {}
 
   const std::filesystem::path& path() const { return path_; }
   int descriptor() const { return descriptor_.get(); }

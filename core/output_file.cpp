@@ -102,6 +102,17 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
+void OutputFile::rewrite_start(std::string_view bytes) {
+  lseek(descriptor_.get(), 0, SEEK_SET);
+  write(bytes);
+  lseek(descriptor_.get(), 0, SEEK_END);
+}
+
+void OutputFile::restart() {
+  if (ftruncate(descriptor_.get(), 0) != 0) throw file_error(path_, "write");
+  lseek(descriptor_.get(), 0, SEEK_SET);
+}
+
 void OutputFile::commit() {
   // Network file systems report a failed write only on close.
   if (close(descriptor_.release()) != 0) throw file_error(path_, "write");

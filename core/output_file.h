@@ -25,6 +25,13 @@ class OutputFile {
   void write(std::string_view bytes);
   void commit();
 
+  /// Whether the two calls below may be made: not on a pipe or a device.
+  bool can_rewrite() const { return !temporary_.empty(); }
+  /// Replaces as many bytes at the start.
+  void rewrite_start(std::string_view bytes);
+  /// Discards all that was written.
+  void restart();
+
  private:
   void refuse_existing() const;
 

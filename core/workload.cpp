@@ -11,8 +11,10 @@ namespace fs = std::filesystem;
 InputName::InputName(const std::string& input) : file(input) {
   const std::size_t mark = input.rfind('#');
   std::error_code ignored;
-  if (mark == std::string::npos || input.find('/', mark) != std::string::npos) return;
-  if (fs::exists(file, ignored)) return;
+  if (mark == std::string::npos || fs::exists(file, ignored)) return;
+  // VizieR's tables have names such as II/246/out.
+  if (input.find('/', mark) != std::string::npos && !fs::exists(input.substr(0, mark), ignored))
+    return;
   file = input.substr(0, mark);
   part = input.substr(mark + 1);
 }
@@ -34,8 +36,16 @@ std::string Workload::problem_class(const Arguments& arguments) const {
 
 std::vector<fs::path> Arguments::input_files() const {
   std::vector<fs::path> files;
-  files.reserve(inputs.size());
-  for (const std::string& input : inputs) files.push_back(InputName(input).file);
+  for (const std::string& input : inputs) {
+    const fs::path path = InputName(input).file;
+    if (fs::is_directory(path)) {
+      for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
+        if (entry.is_regular_file()) files.push_back(entry.path());
+      }
+    } else if (path != "-" && !fs::is_other(path)) {
+      files.push_back(path);
+    }
+  }
   return files;
 }
 

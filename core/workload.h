@@ -31,6 +31,7 @@ struct Arguments {
   /// Holds every option of the workload; one that was not given has its default, or is empty.
   std::map<std::string, std::string> options;
 
+  /// With the files inside folders, and without standard input or pipes.
   std::vector<std::filesystem::path> input_files() const;
   double input_bytes() const;
 

@@ -9,11 +9,14 @@
 namespace skytune {
 
 /// Floats agree if they differ by at most `relative` times the larger. Everything else must be
-/// equal.
+/// equal, except that NaN and empty text are the same as null, since most formats cannot tell.
 struct TableTolerance {
   double relative = 0;
   /// If not empty, the only column that the tolerance applies to.
   std::string column;
+  /// For plain text, whose types are guessed: numbers are compared by value whatever their types,
+  /// and units are not compared.
+  bool ignores_types = false;
 };
 
 /// The first difference in column names, types, units, row count, nulls or values, if there is one.
@@ -21,9 +24,9 @@ std::optional<std::string> table_difference(const arrow::RecordBatch& expected,
                                             const arrow::RecordBatch& actual,
                                             const TableTolerance& tolerance = {});
 
-/// The same for the first table of each of two files.
+/// The same for the first table of each of two files, of any formats.
 std::optional<std::string> file_table_difference(const std::filesystem::path& expected,
                                                  const std::filesystem::path& actual,
-                                                 const TableTolerance& tolerance);
+                                                 TableTolerance tolerance);
 
 }  // namespace skytune

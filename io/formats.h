@@ -1,43 +1,59 @@
 #pragma once
 
+// Opening and writing tables of every format.
+
 #include <filesystem>
+#include <memory>
 #include <string>
+#include <vector>
 
 #include "core/output_file.h"
-#include "core/parallel.h"
-#include "io/table.h"
+#include "io/source.h"
 #include "io/table_view.h"
 
 namespace skytune {
 
-/// Reads "FILE" or "FILE#PART", whose format is recognised from its content.
+/// The rows of one input after another. Each is "FILE", "FILE#PART", a folder, or "-" for standard
+/// input, and its format is recognised from its content.
+std::unique_ptr<TableSource> open_tables(const std::vector<std::string>& inputs);
+
+/// One input, whole.
 Table read_table(const std::string& input, const Execution& execution);
 
-/// Whether the file begins as one that read_table takes.
+/// Whether the file is surely a table: by its content, or for plain text by its extension.
 bool looks_like_table(const std::filesystem::path& file);
+
+/// The tables in a folder, in the natural order of their names. Of a HATS catalogue, its leaves.
+std::vector<std::filesystem::path> tables_in(const std::filesystem::path& folder);
 
 /// Where a table is to go, as the user said it.
 struct Destination {
   /// Empty for standard output.
   std::filesystem::path path;
-  /// Empty to go by the extension, or CSV for standard output.
+  /// Empty to go by the extension, or CSV for standard output. It may end in ".gz".
   std::string format;
   bool overwrite = false;
 };
 
+std::vector<std::string> output_formats();
+void check_output_format(const std::string& format);
+/// The format that a name's extension stands for, before any ".gz". Empty if none.
+std::string format_of_name(const std::filesystem::path& path);
+
 /// Made before the work starts, so that a bad destination fails at once.
 class TableOutput {
  public:
-  using Writer = void (*)(const TableView&, OutputFile&, const Execution&);
-
   explicit TableOutput(const Destination& destination);
 
+  /// Returns the number of rows. The source may be read more than once.
+  std::size_t write(TableSource& source, const IoTuning& tuning);
   void write(const TableView& table, const Execution& execution);
   /// Makes the written table appear.
   void commit() { file_.commit(); }
 
  private:
-  Writer writer_;
+  std::string format_;
+  bool is_gzip_;
   OutputFile file_;
 };
 

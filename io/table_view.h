@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "io/table.h"
+#include "io/source.h"
 
 namespace skytune {
 
@@ -22,9 +22,16 @@ struct TableView {
 
   static TableView of(const Table& table);
 
-  /// Rows [begin, end) of one column, and of all. Any thread may call these.
+  /// Rows [begin, end) of one column. Any thread may call this.
   Column gather(std::size_t column, std::size_t begin, std::size_t end) const;
-  Table gather(std::size_t begin, std::size_t end) const;
 };
+
+/// The view's rows as a stream. The view must outlive it.
+std::unique_ptr<TableSource> stream_of(const TableView& view);
+
+/// Cuts `rows` into pieces of `batch_rows`, for a source that can decode any range of its rows.
+Cursor cursor_over_rows(
+    std::size_t rows, std::size_t batch_rows,
+    std::function<Table(std::size_t begin, std::size_t end, Workspace&)> decode);
 
 }  // namespace skytune

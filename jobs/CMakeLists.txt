@@ -1,4 +1,5 @@
 add_library(skytune_jobs
+  convert/job.cpp
   generate.cpp
   match/job.cpp
   match/join.cpp

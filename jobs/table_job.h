@@ -1,9 +1,18 @@
 #pragma once
 
+#include "core/text.h"
 #include "core/workload.h"
 #include "io/formats.h"
 
 namespace skytune {
+
+inline Option format_option() {
+  return {.name = "format",
+          .value_name = "FORMAT",
+          .help = "Overrides the output's extension, and may end in .gz: " +
+                  join(output_formats(), ", "),
+          .check = check_output_format};
+}
 
 /// A workload whose answer is a table. Each is also a command of the same name.
 class TableJob : public Workload {
@@ -15,9 +24,12 @@ class TableJob : public Workload {
   virtual void write(const Arguments& arguments, const KnobValues& knobs,
                      const Destination& destination) const = 0;
 
+  /// The answer is FITS, unless the job has format_option() among its options and it is given.
   void run(const Arguments& arguments, const KnobValues& knobs,
            const std::filesystem::path& answer) const final {
-    write(arguments, knobs, {.path = answer, .format = "fits"});
+    const auto format = arguments.options.find("format");
+    const bool is_given = format != arguments.options.end() && !format->second.empty();
+    write(arguments, knobs, {.path = answer, .format = is_given ? format->second : "fits"});
   }
 };
 

@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "cli/tools/tools.h"
+#include "jobs/convert/job.h"
 #include "jobs/match/job.h"
 
 int main(int count, char** arguments) {
@@ -8,8 +9,10 @@ int main(int count, char** arguments) {
       .name = "skytune",
       .version = SKYTUNE_VERSION,
       .summary = "Benchmarks, profiles and tunes astronomical catalogue work, and does it.",
-      .workloads = {&match_job()},
+      .workloads = {&match_job(), &convert_job()},
       .tables = table_comparison(),
       .heap_profile_environment = {{"ARROW_DEFAULT_MEMORY_POOL", "system"}}};
-  return run_program(count, arguments, program, {table_command(match_job()), generate_command()});
+  return run_program(count, arguments, program,
+                     {table_command(match_job()), table_command(convert_job()), info_command(),
+                      generate_command()});
 }

@@ -1,5 +1,7 @@
 #include "cli/tools/tools.h"
 
+#include <algorithm>
+
 #include "core/progress.h"
 #include "core/text.h"
 #include "core/units.h"
@@ -9,12 +11,6 @@
 
 namespace skytune {
 namespace {
-
-Option format_option() {
-  return {.name = "format",
-          .value_name = "fits|csv",
-          .help = "Overrides the output's extension; standard output is CSV by default"};
-}
 
 Destination destination_of(const Invocation& invocation, const std::string& option) {
   return {.path = invocation.text(option),
@@ -51,7 +47,8 @@ Command table_command(const TableJob& job) {
       });
   command.example = job.example();
   command.inputs.help = job.inputs_help();
-  command.options.push_back(format_option());
+  if (std::ranges::count(command.options, "format", &Option::name) == 0)
+    command.options.push_back(format_option());
   return command;
 }
 

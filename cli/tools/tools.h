@@ -8,6 +8,7 @@ class TableJob;
 
 Command table_command(const TableJob& job);
 Command generate_command();
+Command info_command();
 TableComparison table_comparison();
 
 }  // namespace skytune

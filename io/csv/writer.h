@@ -1,13 +1,14 @@
 #pragma once
 
-#include "core/output_file.h"
-#include "core/parallel.h"
-#include "io/table_view.h"
+#include "io/encoder.h"
 
 namespace skytune {
 
-/// RFC 4180 with a header line. Text is quoted, nulls are empty, and floats have the fewest digits
-/// that read back exactly.
-void write_csv(const TableView& table, OutputFile& file, const Execution& execution);
+/// RFC 4180 with a line of names. Nulls are empty, arrays are JSON, and floats have the fewest
+/// digits that read back exactly.
+RowFormat csv_format(char delimiter);
+
+/// The same under a YAML header that gives types, units and the rest.
+RowFormat ecsv_format();
 
 }  // namespace skytune

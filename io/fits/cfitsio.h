@@ -30,6 +30,15 @@ inline void check(int status, std::string_view action) {
   throw Error("cannot {}: {}", action, cause.data());
 }
 
+/// Opened by descriptor, a file needs no name, and brackets or a URL in its name mean nothing.
+inline OpenFile open_descriptor(int descriptor) {
+  int status = 0;
+  fitsfile* opened = nullptr;
+  fits_open_diskfile(&opened, fmt::format("/dev/fd/{}", descriptor).c_str(), READONLY, &status);
+  check(status, "read the primary header");
+  return OpenFile(opened);
+}
+
 /// Takes over a string that cfitsio allocated.
 inline std::string adopt(char* text) {
   const std::string copy = text != nullptr ? text : "";

@@ -1,227 +1,227 @@
 #include "io/fits/reader.h"
 
-#include <arrow/util/bitmap_generate.h>
-#include <arrow/util/key_value_metadata.h>
+#include <sys/mman.h>
 
-#include <atomic>
 #include <cmath>
-#include <string_view>
+#include <mutex>
 
+#include "io/binary/codec.h"
+#include "io/fits/cfitsio.h"
+#include "io/fits/escapes.h"
 #include "io/fits/header.h"
+#include "io/table_view.h"
+#include "io/text/parse.h"
 
 namespace skytune {
 namespace {
 
-using fits::StoredColumn;
+using binary::StoredColumn;
+using binary::StoredRows;
 
-/// One column's cells in a block of stored rows.
-struct Cells {
-  const char* first;
-  std::size_t stride;
+/// A range of a file, mapped for as long as one batch needs it, since mapped pages count as
+/// resident.
+class MappedWindow {
+ public:
+  MappedWindow(const InputFile& file, std::size_t offset, std::size_t bytes)
+      : lead_(offset % static_cast<std::size_t>(sysconf(_SC_PAGESIZE))),
+        size_(lead_ + bytes),
+        start_(mmap(nullptr, size_, PROT_READ, MAP_SHARED | MAP_POPULATE, file.descriptor(),
+                    static_cast<off_t>(offset - lead_))) {
+    if (start_ == MAP_FAILED) throw file_error(file.path(), "map");
+  }
+  MappedWindow(const MappedWindow&) = delete;
+  MappedWindow& operator=(const MappedWindow&) = delete;
+  ~MappedWindow() { munmap(start_, size_); }
 
-  const char* operator[](std::size_t row) const { return first + row * stride; }
+  const char* data() const { return static_cast<const char*>(start_) + lead_; }
+
+ private:
+  std::size_t lead_;
+  std::size_t size_;
+  void* start_;
 };
 
-/// Fills one column. Threads may decode different blocks at the same time.
-class Decoder {
+/// Serves the heap's arrays from a stretch of it. The stretch is long while they are asked for in
+/// order and close together, and short while they lie scattered.
+class HeapReader {
  public:
-  explicit Decoder(std::size_t rows) : rows_(rows), validity_((rows + 7) / 8) {}
-  virtual ~Decoder() = default;
+  HeapReader(const InputFile& file, const fits::TableHeader& table, Buffer<char>& room)
+      : file_(file), table_(table), room_(room) {}
 
-  virtual void decode(Cells cells, const Block& block) = 0;
-  virtual Column finish(const Execution& execution) = 0;
-
- protected:
-  /// Sets a bit for each row of the block, from is_set(row within the block).
-  template <class IsSet>
-  static void write_bits(Buffer<std::uint8_t>& bits, const Block& block, const IsSet& is_set) {
-    std::size_t row = 0;
-    arrow::internal::GenerateBitsUnrolled(&bits[block.begin / 8], 0,
-                                          static_cast<std::int64_t>(block.size()),
-                                          [&] { return is_set(row++); });
-  }
-
-  template <class IsNull>
-  void mark_nulls(const Block& block, std::size_t nulls, const IsNull& is_null) {
-    if (nulls == 0) {
-      std::fill_n(&validity_[block.begin / 8], (block.size() + 7) / 8, 0xff);
-      return;
+  const char* read(std::size_t offset, std::size_t bytes) {
+    if (offset < begin_ || offset + bytes > end_) {
+      constexpr std::size_t page = 4096;
+      const bool goes_on = offset >= begin_ && offset <= end_ + page;
+      ahead_ = goes_on ? std::min(4 * ahead_ + page, 64 * page) : 0;
+      begin_ = offset;
+      end_ = std::min(table_.heap_bytes, offset + bytes + ahead_);
+      room_.make_room(end_ - begin_);
+      file_.read(table_.heap_offset + begin_, {room_.data(), end_ - begin_});
     }
-    nulls_ += static_cast<std::int64_t>(nulls);
-    write_bits(validity_, block, [&](std::size_t row) { return !is_null(row); });
-  }
-
-  Column make_column(std::shared_ptr<arrow::DataType> type, arrow::BufferVector buffers) {
-    buffers.insert(buffers.begin(), nulls_ == 0 ? nullptr : to_arrow(std::move(validity_)));
-    return arrow::ArrayData::Make(std::move(type), static_cast<std::int64_t>(rows_),
-                                  std::move(buffers), nulls_);
+    return room_.data() + (offset - begin_);
   }
 
  private:
-  std::size_t rows_;
-  Buffer<std::uint8_t> validity_;
-  std::atomic<std::int64_t> nulls_ = 0;
+  const InputFile& file_;
+  const fits::TableHeader& table_;
+  Buffer<char>& room_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::size_t ahead_ = 0;
 };
 
-/// `Value` is `Stored`, or double for a scaled column.
-template <class Stored, class Value, bool scaled>
-class NumberDecoder : public Decoder {
+/// Reads with cfitsio's calls, which share one file's buffers and so take turns.
+class CfitsioColumns {
  public:
-  NumberDecoder(const StoredColumn& column, std::size_t rows)
-      : Decoder(rows), column_(column), values_(rows) {}
+  CfitsioColumns(const InputFile& file, int hdu) : file_(fits::open_descriptor(file.descriptor())) {
+    int status = 0;
+    fits_movabs_hdu(file_.get(), hdu + 1, nullptr, &status);
+    fits::check(status, "read the table's header");
+  }
 
-  void decode(Cells cells, const Block& block) override {
-    const std::optional<Stored> marker = fits::value_of_marker<Stored>(column_.null_marker);
-    const auto is_null = [has_marker = marker.has_value(),
-                          null = marker.value_or(0)](Stored value) {
-      if constexpr (std::is_floating_point_v<Stored>) return std::isnan(value);
-      return has_marker && value == null;
-    };
-    Value* const values = &values_[block.begin];
-    const std::size_t rows = block.size();
-    std::size_t nulls = 0;
-    for (std::size_t row = 0; row < rows; ++row) {
-      const auto stored = fits::load_cell<Stored>(cells[row]);
-      nulls += is_null(stored) ? 1 : 0;
-      if constexpr (scaled) {
-        values[row] = column_.zero + column_.scale * static_cast<double>(stored);
-      } else {
-        values[row] = stored;
-      }
+  static bool can_read(const StoredColumn& column) { return is_number(*column.field->type()); }
+
+  Column read_numbers(const StoredColumn& column, int index, std::size_t begin, std::size_t rows) {
+    const std::size_t width = column.bytes_of(1);
+    const std::map<std::size_t, int> integers{{1, TBYTE}, {2, TSHORT}, {4, TINT}, {8, TLONGLONG}};
+    const int real = width == 4 ? TFLOAT : TDOUBLE;
+    const SharedBytes values = allocate_bytes(rows * width);
+    int status = 0;
+    {
+      const std::scoped_lock lock(mutex_);
+      // The stored numbers: cfitsio's own scaling would take 64-bit integers through a double.
+      fits_set_tscale(file_.get(), index + 1, 1, 0, &status);
+      fits_read_col(file_.get(),
+                    arrow::is_integer(column.number_type->id()) ? integers.at(width) : real,
+                    index + 1, static_cast<LONGLONG>(begin) + 1, 1, static_cast<LONGLONG>(rows),
+                    nullptr, values->mutable_data(), nullptr, &status);
     }
-    mark_nulls(block, nulls,
-               [&](std::size_t row) { return is_null(fits::load_cell<Stored>(cells[row])); });
+    fits::check(status, "read column " + column.field->name());
+    return binary::finish_numbers(column, rows, values);
   }
 
-  Column finish(const Execution& /*execution*/) override {
-    return make_column(column_.field->type(), {to_arrow(std::move(values_))});
-  }
-
- private:
-  StoredColumn column_;
-  Buffer<Value> values_;
-};
-
-class LogicalDecoder : public Decoder {
- public:
-  explicit LogicalDecoder(std::size_t rows) : Decoder(rows), values_((rows + 7) / 8) {}
-
-  void decode(Cells cells, const Block& block) override {
-    const auto is_null = [&](std::size_t row) { return *cells[row] != 'T' && *cells[row] != 'F'; };
-    std::size_t nulls = 0;
-    write_bits(values_, block, [&](std::size_t row) {
-      nulls += is_null(row) ? 1 : 0;
-      return *cells[row] == 'T';
-    });
-    mark_nulls(block, nulls, is_null);
-  }
-
-  Column finish(const Execution& /*execution*/) override {
-    return make_column(arrow::boolean(), {to_arrow(std::move(values_))});
+  void read_rows(std::size_t begin, std::span<char> bytes) {
+    const std::scoped_lock lock(mutex_);
+    int status = 0;
+    fits_read_tblbytes(file_.get(), static_cast<LONGLONG>(begin) + 1, 1,
+                       static_cast<LONGLONG>(bytes.size()),
+                       reinterpret_cast<unsigned char*>(bytes.data()), &status);
+    fits::check(status, "read rows");
   }
 
  private:
-  Buffer<std::uint8_t> values_;
+  std::mutex mutex_;
+  fits::OpenFile file_;
 };
 
-/// Each block packs its text at the start of its own full-width share; finish() closes the gaps.
-class StringDecoder : public Decoder {
- public:
-  StringDecoder(std::size_t width, std::size_t rows)
-      : Decoder(rows), width_(width), text_(rows * width), offsets_(rows + 1) {
-    offsets_[0] = 0;
+Column decode_ascii(const StoredColumn& column, const fits::AsciiForm& form,
+                    const StoredRows& rows) {
+  const bool holds_text = is_text(*column.field->type());
+  std::vector<std::string_view> cells(rows.count);
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    std::string_view cell(rows.first + row * rows.stride + column.offset, column.repeat);
+    cell = cell.substr(0, cell.find('\0'));
+    const std::string_view value = text::stripped(cell);
+    if (value.empty() || value == form.null_text) continue;
+    cells[row] = holds_text ? cell.substr(0, cell.find_last_not_of(' ') + 1) : value;
   }
-
-  void decode(Cells cells, const Block& block) override {
-    char* const text = text_.data() + block.begin * width_;
-    std::int64_t* const ends = &offsets_[block.begin + 1];
-    std::size_t used = 0;
-    std::size_t nulls = 0;
-    for (std::size_t row = 0; row < block.size(); ++row) {
-      // A NUL ends the string, and trailing spaces are padding.
-      std::size_t length = strnlen(cells[row], width_);
-      while (length > 0 && cells[row][length - 1] == ' ') --length;
-      std::memcpy(text + used, cells[row], length);
-      used += length;
-      ends[row] = static_cast<std::int64_t>(used);
-      nulls += length == 0 ? 1 : 0;
-    }
-    mark_nulls(block, nulls,
-               [&](std::size_t row) { return ends[row] == (row == 0 ? 0 : ends[row - 1]); });
+  Column result = text::parse_cells(*column.field, cells, {.fortran_exponents = true});
+  if (result->type->id() != arrow::Type::DOUBLE) return result;
+  auto* const values = writable<double>(result->buffers[1]);
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    if (form.decimals > 0 && cells[row].find('.') == std::string_view::npos)
+      values[row] /= std::pow(10.0, form.decimals);
+    if (column.is_scaled()) values[row] = column.zero + column.scale * values[row];
   }
-
-  Column finish(const Execution& execution) override {
-    const std::size_t rows = offsets_.size() - 1;
-    const std::vector<std::size_t> starts = block_offsets(execution, rows, [&](const Block& block) {
-      return static_cast<std::size_t>(offsets_[block.end]);
-    });
-    const bool has_gaps = starts.back() < text_.size();
-    Buffer<char> packed(has_gaps ? starts.back() : 0);
-    parallel_for(execution, rows, [&](const Block& block) {
-      const std::size_t start = starts[block.index];
-      if (has_gaps) {
-        std::copy_n(&text_[block.begin * width_], starts[block.index + 1] - start,
-                    packed.data() + start);
-      }
-      for (std::size_t row = block.begin; row < block.end; ++row) {
-        offsets_[row + 1] += static_cast<std::int64_t>(start);
-      }
-    });
-    if (has_gaps) text_ = std::move(packed);
-    return make_column(arrow::large_utf8(),
-                       {to_arrow(std::move(offsets_)), to_arrow(std::move(text_))});
-  }
-
- private:
-  std::size_t width_;
-  Buffer<char> text_;
-  Buffer<std::int64_t> offsets_;
-};
-
-std::unique_ptr<Decoder> make_decoder(const StoredColumn& column, std::size_t rows) {
-  if (column.letter == 'A') return std::make_unique<StringDecoder>(column.width, rows);
-  if (column.letter == 'L') return std::make_unique<LogicalDecoder>(rows);
-  const auto type =
-      column.is_scaled() ? fits::number_form(column.letter).type : column.field->type();
-  return with_number_type(*type, [&]<class T>(T) -> std::unique_ptr<Decoder> {
-    if (column.is_scaled()) return std::make_unique<NumberDecoder<T, double, true>>(column, rows);
-    return std::make_unique<NumberDecoder<T, T, false>>(column, rows);
-  });
+  return result;
 }
+
+class FitsSource : public TableSource {
+ public:
+  FitsSource(SharedFile file, const std::string& part)
+      : file_(std::move(file)), table_(fits::read_header(*file_, part)) {}
+
+  std::string name(std::size_t /*file*/) const override { return file_->path().string(); }
+  std::string format() const override {
+    return fmt::format("FITS {} table, HDU {}", table_.ascii.empty() ? "binary" : "ASCII",
+                       table_.hdu);
+  }
+  Schema schema() const override { return table_.schema; }
+  std::optional<std::size_t> rows() const override { return table_.rows; }
+
+  Cursor start(const Columns& columns, const IoTuning& tuning) override {
+    Pass pass{
+        .columns = columns, .wanted = select_fields(table_.schema, columns), .tuning = tuning};
+    if (tuning.fits_access == FitsAccess::cfitsio)
+      pass.cfitsio = std::make_shared<CfitsioColumns>(*file_, table_.hdu);
+    const std::size_t heap_per_row = table_.heap_bytes / std::max<std::size_t>(table_.rows, 1);
+    return cursor_over_rows(table_.rows, tuning.batch_rows(table_.row_bytes + heap_per_row),
+                            [this, pass](std::size_t begin, std::size_t end, Workspace& workspace) {
+                              return decode(pass, begin, end - begin, workspace);
+                            });
+  }
+
+ private:
+  struct Pass {
+    Columns columns;
+    Schema wanted;
+    IoTuning tuning;
+    std::shared_ptr<CfitsioColumns> cfitsio;
+  };
+
+  const char* fetch_rows(const Pass& pass, std::size_t begin, std::size_t count,
+                         Workspace& workspace, std::optional<MappedWindow>& window) const {
+    const std::size_t offset = table_.data_offset + begin * table_.row_bytes;
+    const std::size_t bytes = count * table_.row_bytes;
+    if (pass.tuning.fits_access == FitsAccess::mmap)
+      return window.emplace(*file_, offset, bytes).data();
+    workspace.bytes.make_room(bytes);
+    if (pass.cfitsio) {
+      pass.cfitsio->read_rows(begin, {workspace.bytes.data(), bytes});
+    } else {
+      file_->read(offset, {workspace.bytes.data(), bytes});
+    }
+    return workspace.bytes.data();
+  }
+
+  Table decode(const Pass& pass, std::size_t begin, std::size_t count, Workspace& workspace) const {
+    HeapReader heap(*file_, table_, workspace.spare);
+    StoredRows rows{
+        .stride = table_.row_bytes,
+        .count = count,
+        .heap_bytes = table_.heap_bytes,
+        .heap = [&](std::size_t at, std::size_t bytes) { return heap.read(at, bytes); }};
+    std::optional<MappedWindow> window;
+    std::vector<Column> decoded;
+    for (const int index : pass.columns) {
+      const StoredColumn& column = table_.columns[static_cast<std::size_t>(index)];
+      if (pass.cfitsio && table_.ascii.empty() && CfitsioColumns::can_read(column)) {
+        decoded.push_back(pass.cfitsio->read_numbers(column, index, begin, count));
+        continue;
+      }
+      if (rows.first == nullptr) rows.first = fetch_rows(pass, begin, count, workspace, window);
+      if (!table_.ascii.empty()) {
+        decoded.push_back(
+            decode_ascii(column, table_.ascii[static_cast<std::size_t>(index)], rows));
+        continue;
+      }
+      char* home = workspace.homes.empty() ? nullptr : workspace.homes[decoded.size()];
+      if (home != nullptr) home += begin * column.width();
+      decoded.push_back(binary::decode_column(column, rows, pass.tuning.byte_swap, home));
+      if (table_.has_escapes[static_cast<std::size_t>(index)])
+        decoded.back() = fits::without_escapes(decoded.back());
+    }
+    return make_table(pass.wanted, count, std::move(decoded));
+  }
+
+  SharedFile file_;
+  fits::TableHeader table_;
+};
 
 }  // namespace
 
-Table read_fits(const InputFile& file, const std::string& part, const Execution& execution) {
-  const fits::TableLayout layout = fits::read_layout(file, part);
-  std::vector<std::unique_ptr<Decoder>> decoders;
-  decoders.reserve(layout.columns.size());
-  for (const StoredColumn& column : layout.columns)
-    decoders.push_back(make_decoder(column, layout.rows));
-
-  const Execution in_cache =
-      execution.with_blocks_of(fits::rows_in_cache(layout.row_bytes, execution.block_rows));
-  PerWorker<Buffer<char>> scratch(execution);
-  parallel_for(in_cache, layout.rows, [&](const Block& block) {
-    Buffer<char>& stored = scratch[block.worker];
-    stored.make_room(block.size() * layout.row_bytes);
-    file.read(layout.data_offset + block.begin * layout.row_bytes,
-              {stored.data(), block.size() * layout.row_bytes});
-    for (std::size_t i = 0; i < decoders.size(); ++i) {
-      decoders[i]->decode(
-          {.first = stored.data() + layout.columns[i].offset, .stride = layout.row_bytes}, block);
-    }
-  });
-
-  arrow::FieldVector fields;
-  std::vector<Column> columns;
-  for (std::size_t i = 0; i < decoders.size(); ++i) {
-    fields.push_back(layout.columns[i].field);
-    columns.push_back(decoders[i]->finish(in_cache));
-  }
-  const auto declared =
-      arrow::key_value_metadata({meta::frame, meta::equinox}, {layout.frame, layout.equinox});
-  return arrow::RecordBatch::Make(arrow::schema(fields, declared),
-                                  static_cast<std::int64_t>(layout.rows), columns);
+std::unique_ptr<TableSource> open_fits(SharedFile file, const std::string& part) {
+  return std::make_unique<FitsSource>(std::move(file), part);
 }
 
 }  // namespace skytune

@@ -1,15 +1,14 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
-#include "core/input_file.h"
-#include "core/parallel.h"
-#include "io/table.h"
+#include "io/input.h"
+#include "io/source.h"
 
 namespace skytune {
 
-/// Reads a binary table. TNULL, NaN, a blank string and a zero logical byte become nulls; scaled
-/// columns become float64. RADESYS and EQUINOX go to the schema's metadata.
-Table read_fits(const InputFile& file, const std::string& part, const Execution& execution);
+/// A binary or ASCII table. `file` is not gzip.
+std::unique_ptr<TableSource> open_fits(SharedFile file, const std::string& part);
 
 }  // namespace skytune

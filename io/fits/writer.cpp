@@ -1,166 +1,146 @@
 #include "io/fits/writer.h"
 
-#include <arrow/util/bit_util.h>
+#include <atomic>
 
-#include <algorithm>
-#include <limits>
-
+#include "core/progress.h"
+#include "io/binary/codec.h"
+#include "io/fits/escapes.h"
 #include "io/fits/header.h"
-#include "io/ordered_writer.h"
+#include "io/input.h"
 
 namespace skytune {
 namespace {
 
-using fits::StoredColumn;
+using binary::Element;
+using binary::StoredColumn;
 
-/// Whether any row that is not null holds `value`.
-template <class T>
-bool occurs(const arrow::ArrayData& column, T value) {
-  const std::span values(column.GetValues<T>(1), static_cast<std::size_t>(column.length));
-  for (std::size_t row = 0; row < values.size(); ++row) {
-    if (values[row] == value && column.IsValid(static_cast<std::int64_t>(row))) return true;
-  }
-  return false;
+/// Readers differ on bits in the heap, so arrays of variable length are written as logicals.
+bool holds_bits(const arrow::Field& field) {
+  return field.type()->id() == arrow::Type::FIXED_SIZE_LIST &&
+         element_type(field.type())->id() == arrow::Type::BOOL &&
+         metadata_of(field, meta::element) == "bit";
 }
 
-/// The marker that the column came with if it is still free, or else the lowest free one.
-template <class T>
-std::int64_t free_null_marker(const TableView::Source& source) {
-  const arrow::ArrayData& column = *source.values;
-  if (const std::string former = metadata_of(*source.field, meta::null_marker); !former.empty()) {
-    const std::optional<T> value = fits::value_of_marker<T>(std::stoll(former));
-    if (value && !occurs(column, *value)) return std::stoll(former);
+StoredColumn plan_column(const Field& field, const ColumnFacts& facts, bool has_huge_arrays) {
+  StoredColumn column = binary::column_for(field->WithType(facts.type), facts.longest_text);
+  if (facts.type->id() == arrow::Type::LARGE_LIST)
+    column.descriptor_bytes = has_huge_arrays ? 16 : 8;
+  if (holds_bits(*field) && !facts.has_null) column.element = Element::bit;
+  if (column.element == Element::number && arrow::is_integer(column.number_type->id())) {
+    column.null_marker = facts.marker;
+    // FITS has unsigned bytes, and wider integers that are signed.
+    column.flips_sign =
+        arrow::is_signed_integer(column.number_type->id()) == (column.bytes_of(1) == 1);
   }
-  // With a null among n rows, one of the lowest n values is free unless the type has fewer.
-  using Bits = fits::BitsOf<T>;
-  const std::uint64_t candidates =
-      std::min<std::uint64_t>(static_cast<std::uint64_t>(column.length) - 1,
-                              std::numeric_limits<Bits>::max()) +
-      1;
-  std::vector<bool> taken(candidates);
-  for (std::int64_t row = 0; row < column.length; ++row) {
-    const auto above_lowest =
-        static_cast<Bits>(std::bit_cast<Bits>(column.GetValues<T>(1)[row]) -
-                          std::bit_cast<Bits>(std::numeric_limits<T>::lowest()));
-    if (above_lowest < candidates && column.IsValid(row)) taken[above_lowest] = true;
-  }
-  const auto free = std::find(taken.begin(), taken.end(), false);
-  if (free == taken.end()) {
-    throw Error(
-        "column '{}' has nulls and every value of its type, which FITS cannot hold; write CSV "
-        "instead",
-        source.field->name());
-  }
-  const std::int64_t lowest_stored =
-      sizeof(T) == 1 ? 0 : std::numeric_limits<std::make_signed_t<Bits>>::lowest();
-  return lowest_stored + (free - taken.begin());
+  return column;
 }
 
-std::size_t longest_string(const arrow::ArrayData& column) {
-  const auto* const offsets = column.GetValues<std::int64_t>(1);
-  std::int64_t longest = 1;
-  for (std::int64_t row = 0; row < column.length; ++row) {
-    longest = std::max(longest, offsets[row + 1] - offsets[row]);
-  }
-  return static_cast<std::size_t>(longest);
-}
-
-StoredColumn plan_column(const TableView::Source& source) {
-  const arrow::DataType& type = *source.field->type();
-  if (type.id() == arrow::Type::BOOL) return {.field = source.field, .letter = 'L', .width = 1};
-  if (type.id() == arrow::Type::LARGE_STRING) {
-    return {.field = source.field, .letter = 'A', .width = longest_string(*source.values)};
-  }
-  return with_number_type(type, [&]<class T>(T) {
-    const auto holds_type = [&](const fits::NumberForm& form) {
-      return form.type->Equals(type) || form.offset_type->Equals(type);
-    };
-    StoredColumn column{.field = source.field,
-                        .letter = std::ranges::find_if(fits::number_forms(), holds_type)->letter,
-                        .width = sizeof(T)};
-    if constexpr (std::is_integral_v<T>) {
-      if (source.values->GetNullCount() != 0) column.null_marker = free_null_marker<T>(source);
+class FitsEncoder : public Encoder {
+ public:
+  explicit FitsEncoder(const TableFacts& facts) {
+    for (std::size_t i = 0; i < facts.columns.size(); ++i) {
+      StoredColumn column =
+          plan_column(facts.schema->fields()[i], facts.columns[i], facts.has_huge_arrays());
+      column.offset = table_.row_bytes;
+      table_.row_bytes += column.width();
+      if (column.is_variable() && !heap_) heap_.emplace();
+      if (!facts.columns[i].is_ascii) escaped_.push_back(column.field->name());
+      table_.columns.push_back(std::move(column));
     }
-    return column;
-  });
-}
-
-fits::TableLayout plan_table(const TableView& table, const Execution& execution) {
-  fits::TableLayout layout{.rows = table.rows};
-  layout.columns.resize(table.columns.size());
-  parallel_for(execution.with_blocks_of(1), table.columns.size(), [&](const Block& block) {
-    layout.columns[block.index] = plan_column(table.columns[block.index]);
-  });
-  for (StoredColumn& column : layout.columns) {
-    column.offset = layout.row_bytes;
-    layout.row_bytes += column.width;
   }
-  return layout;
-}
 
-/// Writes `values` to every `stride`-th byte from `cell`.
-void encode_column(const StoredColumn& column, const arrow::ArrayData& values, char* cell,
-                   std::size_t stride) {
-  const std::int64_t rows = values.length;
-  const std::uint8_t* const validity = values.MayHaveNulls() ? values.buffers[0]->data() : nullptr;
-  const auto is_null = [validity, first = values.offset](std::int64_t row) {
-    return validity != nullptr &&
-           !arrow::bit_util::GetBit(validity, static_cast<std::uint64_t>(first + row));
-  };
-  if (column.letter == 'L') {
-    for (std::int64_t row = 0; row < rows; ++row, cell += stride) {
-      const bool value = arrow::bit_util::GetBit(values.buffers[1]->data(),
-                                                 static_cast<std::uint64_t>(values.offset + row));
-      *cell = value ? 'T' : 'F';
-      if (is_null(row)) *cell = '\0';
+  std::string header(const TableFacts& facts) const override {
+    fits::TableHeader table = table_;
+    table.heap_bytes = heap_bytes(facts);
+    return fits::encode_headers(table, facts);
+  }
+
+  std::size_t bytes_of(std::size_t rows) const override { return rows * table_.row_bytes; }
+
+  std::string_view encode(const Table& table, const Batch& batch, EncodingRoom& room) override {
+    const std::size_t bytes = bytes_of(rows_of(table));
+    room.bytes.make_room(bytes);
+    room.heap.clear();
+    for (std::size_t i = 0; i < table_.columns.size(); ++i) {
+      binary::encode_column(table_.columns[i], *table->column_data()[i], room.bytes.data(),
+                            table_.row_bytes, room.heap);
     }
-  } else if (column.letter == 'A') {
-    const auto* const offsets = values.GetValues<std::int64_t>(1);
-    const auto* const text = values.GetValues<char>(2, 0);
-    for (std::int64_t row = 0; row < rows; ++row, cell += stride) {
-      const std::int64_t length = is_null(row) ? 0 : offsets[row + 1] - offsets[row];
-      std::fill(std::copy_n(text + offsets[row], length, cell), cell + column.width, '\0');
+    if (heap_) move_to_heap(batch, {room.bytes.data(), bytes}, room.heap);
+    data_bytes_ += bytes + room.heap.size();
+    return {room.bytes.data(), bytes};
+  }
+
+  void finish(Sink& sink) override {
+    for (const std::string& name : escaped_) {
+      notice(
+          fmt::format("{}: FITS text is ASCII, so column '{}' has other characters as \\uXXXX, "
+                      "which only skytune reads back",
+                      sink.name(), name));
     }
-  } else {
-    with_number_type(*values.type, [&]<class T>(T) {
-      const T* const numbers = values.GetValues<T>(1);
-      const T null = fits::value_of_marker<T>(column.null_marker)
-                         .value_or(std::numeric_limits<T>::quiet_NaN());
-      // Copies that the compiler knows the stores cannot change.
-      char* next = cell;
-      const auto null_at = is_null;
-      for (std::int64_t row = 0, end = rows, step = static_cast<std::int64_t>(stride); row < end;
-           ++row, next += step) {
-        fits::store_cell(null_at(row) ? null : numbers[row], next);
-      }
+    if (heap_) {
+      const InputFile heap = std::move(*heap_).reopen("a temporary file");
+      constexpr std::size_t step = std::size_t{1} << 20;
+      for (std::size_t offset = 0; offset < heap.size(); offset += step)
+        sink.write(heap.text(offset, step));
+    }
+    const std::size_t into_record = data_bytes_ % fits::record_bytes;
+    sink.write(std::string(into_record == 0 ? 0 : fits::record_bytes - into_record, '\0'));
+  }
+
+ private:
+  std::size_t heap_bytes(const TableFacts& facts) const {
+    std::size_t bytes = 0;
+    for (std::size_t i = 0; i < table_.columns.size(); ++i) {
+      const StoredColumn& column = table_.columns[i];
+      if (column.is_variable()) bytes += column.bytes_of(facts.columns[i].array_elements);
+    }
+    return bytes;
+  }
+
+  /// The heap follows the last row, so until then it waits in a file of its own.
+  void move_to_heap(const Batch& batch, std::span<char> rows, std::string_view arrays) {
+    std::size_t start = 0;
+    batch.in_turn(0, [&] {
+      start = heap_->size();
+      heap_->append(arrays);
     });
+    for (const StoredColumn& column : table_.columns) {
+      if (!column.is_variable()) continue;
+      for (std::size_t at = column.offset; at < rows.size(); at += table_.row_bytes) {
+        binary::ArrayDescriptor array = binary::load_descriptor(&rows[at], column.descriptor_bytes);
+        array.offset = array.count == 0 ? 0 : array.offset + start;
+        binary::store_descriptor(array, &rows[at], column.descriptor_bytes);
+      }
+    }
   }
-}
+
+  fits::TableHeader table_;
+  std::vector<std::string> escaped_;
+  std::optional<TemporaryFile> heap_;
+  std::atomic<std::size_t> data_bytes_ = 0;
+};
 
 }  // namespace
 
-void write_fits(const TableView& table, OutputFile& file, const Execution& execution) {
-  const auto [layout, headers] = at_place(file.path().string(), [&] {
-    fits::TableLayout planned = plan_table(table, execution);
-    return std::pair(planned, fits::encode_headers(planned));
-  });
-  const std::size_t data_bytes = layout.rows * layout.row_bytes;
-  const std::string padding(
-      (fits::record_bytes - data_bytes % fits::record_bytes) % fits::record_bytes, '\0');
-  file.reserve(headers.size() + data_bytes + padding.size());
-  file.write(headers);
-
-  const std::size_t block_rows = fits::rows_in_cache(layout.row_bytes, execution.block_rows);
-  write_in_order(file, execution.with_blocks_of(block_rows), table.rows,
-                 [&](const Block& block, Buffer<char>& stored) {
-                   stored.make_room(block.size() * layout.row_bytes);
-                   for (std::size_t i = 0; i < layout.columns.size(); ++i) {
-                     encode_column(layout.columns[i], *table.gather(i, block.begin, block.end),
-                                   stored.data() + layout.columns[i].offset, layout.row_bytes);
-                   }
-                   return std::string_view(stored.data(), block.size() * layout.row_bytes);
-                 });
-  file.write(padding);
+RowFormat fits_format() {
+  return {.title = "FITS",
+          .type_for =
+              [](const arrow::Field& field) {
+                const bool varies = field.type()->id() == arrow::Type::LARGE_LIST;
+                return varies && is_text(*element_type(field.type())) ? nullptr : field.type();
+              },
+          .needs =
+              [](const arrow::Field& field) {
+                const arrow::DataType& element = *element_type(field.type());
+                return Needs{.text_width = is_text(element),
+                             .null_marker = arrow::is_integer(element.id()),
+                             .nulls = holds_bits(field),
+                             .array_lengths = field.type()->id() == arrow::Type::LARGE_LIST};
+              },
+          .escape = fits::with_escapes,
+          .header_has_totals = true,
+          .make_encoder = [](const TableFacts& facts,
+                             const IoTuning&) { return std::make_unique<FitsEncoder>(facts); }};
 }
 
 }  // namespace skytune

@@ -71,7 +71,7 @@ class MatchJob : public TableJob {
     return "Crossmatch two catalogues by position on the sky";
   }
   std::string inputs_help() const override {
-    return "The two tables; FILE#2 or FILE#NAME picks an HDU";
+    return "The two tables; FILE#2 or FILE#NAME picks one of a file's tables";
   }
   std::string example() const override {
     return "skytune match gaia.fits 2mass.fits --radius 1arcsec -o matched.fits";

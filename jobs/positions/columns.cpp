@@ -7,7 +7,7 @@
 #include <set>
 
 #include "core/text.h"
-#include "io/table.h"
+#include "io/adapters.h"
 
 namespace skytune {
 namespace {
@@ -100,17 +100,6 @@ std::optional<int> rank_of(const arrow::Field& field, Axis axis) {
   return std::nullopt;
 }
 constexpr int sexagesimal_rank = 3;
-
-/// The exact name, or else the one column that has it in another letter case.
-std::optional<int> column_named(const arrow::Schema& schema, const std::string& name) {
-  std::vector<int> found = schema.GetAllFieldIndices(name);
-  const bool exact = !found.empty();
-  for (int i = 0; !exact && i < schema.num_fields(); ++i) {
-    if (lower_case(schema.field(i)->name()) == lower_case(name)) found.push_back(i);
-  }
-  if (found.size() > 1) throw Error("{} columns are named '{}'", found.size(), name);
-  return found.empty() ? std::nullopt : std::optional(found.front());
-}
 
 CoordinateColumns from_request(const arrow::Schema& schema, const std::string& request) {
   if (const auto whole = column_named(schema, request)) return {.indices = {*whole}};

@@ -36,10 +36,13 @@ Frame Frame::named(const std::string& name) {
 
 Frame Frame::declared(const arrow::Schema& schema, const arrow::Field& field) {
   Metadata own = metadata_of(field);
+  const std::string implied = frame_implied_by(field);
   if (!own[meta::frame].empty() || !own[meta::equinox].empty()) {
-    return from_keywords(own[meta::frame], own[meta::equinox]);
+    const Frame frame = from_keywords(own[meta::frame], own[meta::equinox]);
+    // Some services point every column at one COOSYS, Galactic longitudes included.
+    if (implied.empty() || named(implied).is_equatorial() || !frame.is_equatorial()) return frame;
   }
-  if (const std::string implied = frame_implied_by(field); !implied.empty()) return named(implied);
+  if (!implied.empty()) return named(implied);
   if (!schema.metadata()) return {};
   return from_keywords(schema.metadata()->Get(meta::frame).ValueOr(""),
                        schema.metadata()->Get(meta::equinox).ValueOr(""));

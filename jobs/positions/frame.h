@@ -21,7 +21,7 @@ struct Frame {
   static Frame declared(const arrow::Schema& schema, const arrow::Field& field);
 
   bool operator==(const Frame&) const = default;
-  bool is_equatorial() const { return system != "galactic" && system != "ecliptic"; }
+  bool is_equatorial() const { return !system.ends_with("galactic") && !system.starts_with("ecl"); }
   std::string label() const;
   /// `field`, with metadata that declares this frame.
   Field declare_on(const arrow::Field& field, Axis axis) const;

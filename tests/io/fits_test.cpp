@@ -86,11 +86,11 @@ TEST_F(Fits, ANullMarkerThatOccursInTheDataIsReplaced) {
   EXPECT_EQ(table_difference(*table, *read_table(save(view), {})), std::nullopt);
 }
 
-TEST_F(Fits, AColumnWithNoValueFreeForNullIsRefused) {
+TEST_F(Fits, AColumnWithNoValueFreeForNullIsWidened) {
   std::string json = "[null";
   for (int value = 0; value < 256; ++value) json += fmt::format(",{}", value);
-  EXPECT_TRUE(fails_with("column 'c1' has nulls and every value",
-                         [&] { save(TableView::of(table_of({{arrow::uint8(), json + "]"}}))); }));
+  const Table read = read_table(save(TableView::of(table_of({{arrow::uint8(), json + "]"}}))), {});
+  EXPECT_EQ(table_difference(*table_of({{arrow::int16(), json + "]"}}), *read), std::nullopt);
 }
 
 TEST_F(Fits, AFileCutAnywhereBeforeItsLastRowIsRefused) {

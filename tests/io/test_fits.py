@@ -1,13 +1,14 @@
-"""FITS as astropy writes and reads it. A table is passed through by matching it with itself."""
+"""FITS as astropy writes and reads it."""
 
-import gzip
+import struct
 from pathlib import Path
 
 import numpy as np
 import pytest
 from astropy.io import fits
 from astropy.table import Table
-from running import SHARED, needs, needs_shared, refusal, run, skytune
+from running import needs, refusal, run, skytune
+from tables import columns, convert, info, read
 
 POSITIONS = [fits.Column("ra", "D", array=[1, 2, 3]), fits.Column("dec", "D", array=[0, 0, 0])]
 
@@ -96,35 +97,69 @@ def test_a_file_name_is_only_a_name(name):
     assert len(passed_through(name)) == 3
 
 
-def test_what_cannot_be_read_is_named():
-    def message():
-        return refusal("match", "in.fits", "in.fits", "--radius", 1, "-o", "out.fits")
+def test_every_kind_of_column_reads_as_astropy_wrote_it():
+    ragged = np.array([[1, 2, 3], [], [4]], object)
+    stored = [
+        fits.Column("bits", "11X", array=np.arange(33).reshape(3, 11) % 3 == 0),
+        fits.Column("wave", "C", array=[1 + 2j, 3, 4j]),
+        fits.Column("waves", "2M", array=np.arange(6).reshape(3, 2) * (1 - 1j)),
+        fits.Column("image", "6I", dim="(3,2)", array=np.arange(18).reshape(3, 2, 3)),
+        fits.Column("names", "6A", dim="(3,2)", array=[["a", "bcd"], ["e", "f"], ["gh", "i"]]),
+        fits.Column("ragged", "PJ()", array=ragged),
+        fits.Column("long_ragged", "QD()", array=ragged),
+    ]
+    fits.BinTableHDU.from_columns(stored).writeto("in.fits.gz")
+    expected = columns(Table.read("in.fits.gz"))
+    for access in ("pread", "mmap", "cfitsio"):
+        assert columns(read("in.fits.gz", "--set", f"fits_access={access}")) == expected
+    convert("in.fits.gz", "out.fits")
+    assert columns(Table.read("out.fits")) == expected
+    assert fits.open("out.fits")[1].columns.formats[:5] == ["11X", "C", "2M", "6I", "6A"]
 
-    fits.BinTableHDU.from_columns(
-        [*POSITIONS, fits.Column("flux", "2E", array=np.ones((3, 2)))]
-    ).writeto("in.fits")
-    assert "in.fits: column 'flux' has TFORM '2E'" in message()
-    Path("in.fits").write_bytes(gzip.compress(Path("in.fits").read_bytes()))
-    assert "gunzip" in message()
-    fits.TableHDU.from_columns(POSITIONS).writeto("in.fits", overwrite=True)
-    assert "ASCII table" in message()
-    fits.PrimaryHDU(np.zeros(3)).writeto("in.fits", overwrite=True)
-    assert "holds no table" in message()
-    Path("in.fits").write_text("ra,dec\n1,2\n")
-    assert "is not a FITS file" in message()
+
+def test_an_ascii_table():
+    stored = [
+        fits.Column("id", "I19", array=[5929246508730155393, -99, 3], null="-99"),
+        fits.Column("flux", "D15.7", array=[1.5e-20, 2, 3]),
+        fits.Column("name", "A5", array=["a b", "", "c"]),
+    ]
+    fits.TableHDU.from_columns(stored).writeto("in.fits")
+    assert read("in.fits").to_pydict() == {
+        "id": [5929246508730155393, None, 3],
+        "flux": [1.5e-20, 2, 3],
+        "name": ["a b", None, "c"],
+    }
 
 
-@needs_shared
-@pytest.mark.parametrize(
-    "name",
-    [
-        "formats/astroquery__1714556098855O-result.fits",
-        "formats/legacypipe__chunk-03687.fits",
-        "sky/ngc188_2mass.fits",
-    ],
-)
-def test_real_tables_keep_astropys_values(name):
-    copy = passed_through(SHARED / name)
-    original = Table.read(SHARED / name, unit_parse_strict="silent")
-    for column in original.colnames:
-        assert copy[f"{column}_1"].tolist() == original[column].tolist(), column
+def test_notes_that_astropy_keeps_in_comments_are_read():
+    table = Table({"x": [1.0], "y": [2.0]})
+    table["x"].meta["ucd"], table["y"].meta["ucd"] = "pos.eq.ra", "pos.eq.dec"
+    table["x"].description = "word " * 40 + "end"
+    table.write("in.fits")
+    assert info("in.fits")["positions"] == {"ra": "x", "dec": "y", "frame": "icrs"}
+    assert info("in.fits")["columns"][0]["description"] == table["x"].description
+
+
+def test_a_header_that_claims_too_much_is_refused():
+    ragged = fits.Column("ragged", "PJ()", array=np.array([[1], [2, 3]], object))
+    fits.BinTableHDU.from_columns([ragged]).writeto("whole.fits")
+    whole = Path("whole.fits").read_bytes()
+
+    def message(old, new):
+        assert old in whole
+        Path("in.fits").write_bytes(whole.replace(old, new))
+        return refusal("convert", "in.fits", "-o", "out.csv")
+
+    def card(name, value):
+        return f"{name:8}= {value:20}".encode()
+
+    assert "the file ends in row 361" in message(card("NAXIS2", 2), card("NAXIS2", 10**12))
+    assert "gives a heap of 9,999 bytes" in message(card("PCOUNT", 12), card("PCOUNT", 9999))
+    assert "in.fits: row 2, column 'ragged': an array of 3 elements" in message(
+        struct.pack(">ii", 2, 4), struct.pack(">ii", 3, 4)
+    )
+
+
+def test_an_image_is_no_table():
+    fits.PrimaryHDU(np.zeros(3)).writeto("in.fits")
+    assert "in.fits: holds no table" in refusal("convert", "in.fits")

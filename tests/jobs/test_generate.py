@@ -42,10 +42,19 @@ def test_counterparts_share_an_id_and_lie_within_the_offset(sky):
     assert 1.99 < offsets.max() <= 2
 
 
+def test_the_uniform_sky_is_uniform():
+    """One seed in a thousand gives p < 0.001, so the spread of p over seeds is tested."""
+    skies = [generate("uniform", "--seed", seed) for seed in range(1, 21)]
+    for shares in (
+        [(np.sin(sky.dec.rad) + 1) / 2 for sky in skies],
+        [sky.ra.deg / 360 for sky in skies],
+    ):
+        p_values = [stats.kstest(share, "uniform").pvalue for share in shares]
+        assert stats.kstest(p_values, "uniform").pvalue > 0.001
+        assert stats.kstest(np.concatenate(shares), "uniform").pvalue > 0.001
+
+
 def test_each_sky_has_its_shape():
-    uniform = generate("uniform")
-    assert stats.kstest(np.sin(uniform.dec.rad), stats.uniform(-1, 2).cdf).pvalue > 0.001
-    assert stats.kstest(uniform.ra.deg, stats.uniform(0, 360).cdf).pvalue > 0.001
     assert np.mean(abs(generate("galaxy").galactic.b.deg) < 10) > 0.65
     assert 0.99 < generate("field").separation(SkyCoord(150, 2, unit="deg")).deg.max() <= 1
     clumps = generate("clumps")

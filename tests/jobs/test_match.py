@@ -147,7 +147,7 @@ def test_without_an_output_the_table_is_printed_as_csv():
     rows = list(csv.DictReader(io.StringIO(done.stdout)))
     assert [(row["ra_1"], row["name_2"], row["id_1"]) for row in rows] == [
         ("0.1", 'a,"b"', "4295806720123456789"),
-        ("5", "", ""),
+        ("5.0", "", ""),
     ]
     assert "2 pairs" in done.stderr
 
@@ -157,7 +157,7 @@ def test_rows_without_a_position_are_counted_and_match_nothing():
     Table({"ra": [0.0], "dec": [0.0]}).write("b.fits")
     done = skytune("match", "a.fits", "b.fits", "--radius", "180deg", "--find", "all")
     assert "a.fits: 3 rows without a valid position" in done.stderr
-    assert done.stdout.splitlines()[1:] == ["360,0,0,0,,,0"]
+    assert done.stdout.splitlines()[1:] == ["360.0,0.0,0.0,0.0,,,0.0"]
 
 
 def test_an_empty_table_gives_an_empty_result(catalogues):

@@ -1,0 +1,53 @@
+#pragma once
+
+// Sources made from other sources.
+
+#include <memory>
+
+#include "core/text.h"
+#include "io/source.h"
+
+namespace skytune {
+
+/// Behaves as the source that it wraps, until a call is overridden.
+class SourceAdapter : public TableSource {
+ public:
+  explicit SourceAdapter(std::unique_ptr<TableSource> inner) : inner_(std::move(inner)) {}
+
+  std::string name(std::size_t file) const override { return inner_->name(file); }
+  std::string format() const override { return inner_->format(); }
+  Schema schema() const override { return inner_->schema(); }
+  bool declares_types() const override { return inner_->declares_types(); }
+  std::optional<std::size_t> rows() const override { return inner_->rows(); }
+  Cursor start(const Columns& columns, const IoTuning& tuning) override {
+    return inner_->start(columns, tuning);
+  }
+  void settle(const Columns& columns, const IoTuning& tuning) override {
+    inner_->settle(columns, tuning);
+  }
+
+ private:
+  std::unique_ptr<TableSource> inner_;
+};
+
+/// A cursor whose batches pass through `change`, on the threads that decode them.
+Cursor transformed(Cursor cursor, std::function<Table(const Table&)> change);
+
+/// The exact name, or else the one column that has it in another letter case.
+std::optional<int> column_named(const arrow::Schema& schema, const std::string& name);
+
+std::unique_ptr<TableSource> select_columns(std::unique_ptr<TableSource> source, Columns columns);
+
+/// With a column of text for each name that the source lacks, which holds the value in every row.
+std::unique_ptr<TableSource> add_constants(std::unique_ptr<TableSource> source,
+                                           const Choices<std::string>& constants);
+
+/// The rows of many files in turn, with the columns of the first, which the others must have by
+/// name and type. Files are opened as they are reached.
+std::unique_ptr<TableSource> concatenate(
+    std::size_t files, std::function<std::unique_ptr<TableSource>(std::size_t)> open);
+
+/// The same batches, after each has been held as rows of cells that are objects on the heap.
+std::unique_ptr<TableSource> through_boxed_rows(std::unique_ptr<TableSource> source);
+
+}  // namespace skytune

@@ -1,0 +1,60 @@
+#include <numeric>
+
+#include "io/adapters.h"
+#include "io/table_view.h"
+#include "tests/support/checks.h"
+
+namespace skytune::test {
+namespace {
+
+TableView counting(std::size_t rows) {
+  Buffer<std::int64_t> numbers(rows);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return {.rows = rows,
+          .columns = {
+              {.field = make_field("n", arrow::int64()), .values = to_column(std::move(numbers))}}};
+}
+
+std::span<const std::int64_t> numbers_in(const Batch& batch) {
+  return {batch.table->column_data(0)->GetValues<std::int64_t>(1), rows_of(batch.table)};
+}
+
+class Scanning : public testing::TestWithParam<Runtime> {
+ protected:
+  static IoTuning tuning() { return {{.runtime = GetParam(), .threads = 4, .block_rows = 7}}; }
+};
+
+TEST_P(Scanning, EachGateSeesEveryRowOnceAndInOrder) {
+  const TableView view = counting(5000);
+  std::array<std::vector<std::int64_t>, 2> seen;
+  scan(*stream_of(view), {0}, tuning(), [&](const Batch& batch) {
+    for (const std::size_t gate : {0U, 1U})
+      batch.in_turn(gate,
+                    [&] { std::ranges::copy(numbers_in(batch), std::back_inserter(seen[gate])); });
+  });
+  std::vector<std::int64_t> expected(5000);
+  std::iota(expected.begin(), expected.end(), 0);
+  EXPECT_EQ(seen[0], expected);
+  EXPECT_EQ(seen[1], expected);
+}
+
+TEST_P(Scanning, TheEarliestFailureIsReportedByItsRowInItsFile) {
+  const std::array views{counting(100), counting(5000)};
+  const auto source = concatenate(2, [&](std::size_t file) { return stream_of(views.at(file)); });
+  const auto fail_late = [](const Batch& batch) {
+    for (std::size_t row = 0; row < rows_of(batch.table); ++row) {
+      if (numbers_in(batch)[row] >= 1234) throw RowError(row, "n", "too large");
+    }
+    batch.in_turn(0, [] {});
+  };
+  for (int repeat = 0; repeat < 20; ++repeat) {
+    EXPECT_TRUE(fails_with("row 1,235, column 'n': too large",
+                           [&] { scan(*source, {0}, tuning(), fail_late); }));
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Runtimes, Scanning,
+                         testing::Values(Runtime::serial, Runtime::openmp, Runtime::tbb));
+
+}  // namespace
+}  // namespace skytune::test
