@@ -14,6 +14,6 @@ int main(int count, char** arguments) {
       .tables = table_comparison(),
       .heap_profile_environment = {{"ARROW_DEFAULT_MEMORY_POOL", "system"}}};
   return run_program(count, arguments, program,
-                     {table_command(match_job()), table_command(group_job()), table_command(convert_job()), info_command(),
-                      generate_command()});
+                     {table_command(match_job()), table_command(group_job()),
+                      table_command(convert_job()), info_command(), generate_command()});
 }
