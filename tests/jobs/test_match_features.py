@@ -158,7 +158,7 @@ def test_rows_without_an_error_or_a_key_are_counted_and_match_nothing():
     done = skytune(
         "match", "a.fits", "a.fits", "--error1", "e:mas", "--key", "k", "--find", "all", "--pairs"
     )
-    assert done.stdout.split() == ["Row_1,Row_2,Separation", "3,0,0", "3,1,0", "3,3,0"]
+    assert done.stdout.split() == ["Row_1,Row_2,Separation", "3,0,0.0", "3,1,0.0", "3,3,0.0"]
     assert "2 rows with a null or negative error" in done.stderr
     assert "1 row without a key" in done.stderr
 
