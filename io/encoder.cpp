@@ -94,9 +94,10 @@ class RowWriter {
              const auto i = static_cast<std::size_t>(column);
              const ColumnFacts& is = found.columns[i];
              const ColumnFacts& was = assumed.columns[i];
+             const bool marker_clashes = is.has_null && is.marker_is_taken;
+             const bool nulls_surprise = needs_[i].nulls && is.has_null && !was.has_null;
              return is.longest_text <= was.longest_text && (is.is_ascii || !was.is_ascii) &&
-                    !(is.has_null && is.marker_is_taken) &&
-                    !(needs_[i].nulls && is.has_null && !was.has_null);
+                    !marker_clashes && !nulls_surprise;
            });
   }
 

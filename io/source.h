@@ -36,7 +36,7 @@ struct RowError : Error {
 
 /// A row did not fit the type that its column had been given. See with_final_types().
 struct TypesOutgrown : Error {
-  TypesOutgrown() : Error("an input changed while it was being read") {}
+  using Error::Error;
 };
 
 /// One thread's memory, from the drawing of a piece until it is decoded.

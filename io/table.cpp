@@ -115,7 +115,8 @@ std::size_t fixed_elements(const Shape& shape) {
   std::size_t product = 1;
   for (const std::size_t length : shape) {
     if (length == any_length) continue;
-    if (length > most_elements || (product *= length) > most_elements)
+    product *= length;
+    if (length > most_elements || product > most_elements)
       throw Error("a cell may hold at most {} elements", with_commas(most_elements));
   }
   return product;

@@ -82,7 +82,7 @@ inline bool is_array(const arrow::DataType& type) {
   return type.id() == arrow::Type::FIXED_SIZE_LIST || type.id() == arrow::Type::LARGE_LIST;
 }
 /// The type of an array's elements, or else `type` itself.
-inline const Type& element_type(const Type& type) {
+inline Type element_type(const Type& type) {
   return is_array(*type) ? type->field(0)->type() : type;
 }
 /// `type`, or an array like it, with elements of another type.

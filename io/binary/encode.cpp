@@ -134,7 +134,7 @@ void encode_arrays(const StoredColumn& column, const arrow::ArrayData& values, c
 }  // namespace
 
 StoredColumn column_for(const Field& field, std::size_t text_width) {
-  const Type& element = element_type(field->type());
+  const Type element = element_type(field->type());
   const Shape shape = shape_of(*field);
   StoredColumn column{.field = field, .element = Element::logical, .repeat = fixed_elements(shape)};
   if (is_text(*element)) {

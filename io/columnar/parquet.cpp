@@ -21,8 +21,12 @@ using FileReader = std::shared_ptr<parquet::arrow::FileReader>;
 /// Row groups up to this size in memory are decoded whole, several at once. Larger ones are read a
 /// batch at a time, with threads across their columns.
 constexpr std::size_t whole_group_bytes = std::size_t{16} << 20;
-/// What the row groups that we write hold in memory.
-constexpr std::size_t written_group_bytes = std::size_t{12} << 20;
+
+/// What a row group that we write holds in memory. Each column of each group has an entry in the
+/// footer, which stays in memory, so wide tables get larger groups.
+std::size_t written_group_bytes(const arrow::Schema& schema) {
+  return std::clamp<std::size_t>(schema.fields().size() / 4, 12, 32) << 20;
+}
 
 void add_leaves(const parquet::arrow::SchemaField& field, std::vector<int>& leaves) {
   if (field.is_leaf()) leaves.push_back(field.column_index);
@@ -189,6 +193,8 @@ std::size_t write_parquet(TableSource& source, Sink& sink, const IoTuning& tunin
   const Schema schema = columnar::schema_to_write(*source.schema());
   parquet::WriterProperties::Builder properties;
   properties.compression(arrow::Compression::SNAPPY)->disable_dictionary();
+  // A reader holds a page of every column.
+  properties.data_pagesize(128 << 10)->dictionary_pagesize_limit(128 << 10);
   for (const Field& field : schema->fields()) {
     // Measurements and 64-bit ids seldom repeat, and looking for repeats is most of the work.
     if (!is_number(*field->type()) ||
@@ -207,7 +213,7 @@ std::size_t write_parquet(TableSource& source, Sink& sink, const IoTuning& tunin
     const auto bytes = static_cast<std::size_t>(
         arrow::util::ReferencedBufferSize(*table).ValueOr(arrow::util::TotalBufferSize(*table)));
     batch.in_turn(Sink::gate, [&] {
-      if (group_bytes > 0 && group_bytes + bytes > written_group_bytes) {
+      if (group_bytes > 0 && group_bytes + bytes > written_group_bytes(*schema)) {
         require(writer->NewBufferedRowGroup());
         group_bytes = 0;
       }

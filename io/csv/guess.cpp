@@ -192,6 +192,7 @@ std::vector<std::string> names_in(const std::string& comment, const Reading& rea
   std::vector<std::string_view> cells;
   take_row(line, reading.dialect, cells);
   std::vector<std::string> names;
+  names.reserve(cells.size());
   for (const std::string_view cell : cells) names.push_back(unquoted(cell));
   const bool fits =
       names.size() == reading.width && !comment.empty() &&

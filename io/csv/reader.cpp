@@ -170,6 +170,10 @@ class TextSource : public TableSource {
   using Decode = std::function<Table(Tokens&)>;
 
   bool is_guessed() const { return head_.flavour == Flavour::plain; }
+  /// Users see it only if types that were settled prove too narrow.
+  [[noreturn]] void outgrow() const {
+    throw TypesOutgrown("{}: changed while it was being read", name(0));
+  }
   unsigned& kinds_of(int column) const {
     return seen_->at(keys_[static_cast<std::size_t>(column)]);
   }
@@ -215,11 +219,10 @@ class TextSource : public TableSource {
     try {
       cells = text::parse_cells(field, tokens.cells(column, !is_number(*field.type())), rules);
     } catch (const RowError&) {
-      if (is_guessed()) throw TypesOutgrown();
+      if (is_guessed()) outgrow();
       throw;
     }
-    if (is_guessed() && kinds_of(column) == 0 && cells->GetNullCount() != cells->length)
-      throw TypesOutgrown();
+    if (is_guessed() && kinds_of(column) == 0 && cells->GetNullCount() != cells->length) outgrow();
     text::check_characters(field, *cells, text::Alphabet::utf8,
                            "is not UTF-8; save the file as UTF-8");
     return cells;

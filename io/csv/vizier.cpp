@@ -77,9 +77,11 @@ std::array<std::string, 3> read_titles(LineReader& lines) {
 }
 
 std::string table_name(const std::vector<std::string>& comments, std::string_view prefix) {
-  const auto last = std::find_if(comments.rbegin(), comments.rend(),
-                                 [&](const std::string& line) { return line.starts_with(prefix); });
-  return last == comments.rend() ? "" : after(*last, prefix);
+  std::string last;
+  for (const std::string& line : comments) {
+    if (line.starts_with(prefix)) last = after(line, prefix);
+  }
+  return last;
 }
 
 }  // namespace

@@ -27,7 +27,7 @@ char* put_escaped(std::string_view text, char* out) {
     if (byte >= ' ' && byte <= '~' && escape_digits(text) == 0) {
       *out++ = text.front();
     } else if (length > text.size() ||
-               simdutf::convert_utf8_to_utf32(text.data(), length, code.data()) != 1) {
+               simdutf::convert_utf8_to_utf32(text.substr(0, length), code) != 1) {
       out = fmt::format_to(out, "\\x{:02x}", byte);
       length = 1;
     } else {

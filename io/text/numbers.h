@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
@@ -75,12 +76,12 @@ char* put_number(T value, char* out) {
     return put_number(before_point - 1, end + 1);
   }
   if (exponent >= 0) {
-    std::memset(put_digits(digits, count, out), '0', 24);
+    std::fill_n(put_digits(digits, count, out), 24, '0');
     out[before_point] = '.';
     return out + before_point + 2;
   }
   if (before_point <= 0) {
-    std::memset(out, '0', 8);
+    std::fill_n(out, 8, '0');
     out[1] = '.';
     return put_digits(digits, count, out + 2 - before_point);
   }

@@ -242,9 +242,10 @@ Column parse_arrays(const arrow::Field& field, Cells cells, const Rules& rules) 
     if (!is_null(row)) splitter.add(row, cells[row]);
     const std::size_t found = splitter.elements.size() - starts[row];
     if (is_fixed && found != size) {
-      if (!is_null(row) && !(is_padded_text && found < size))
+      if (!is_null(row) && (!is_padded_text || found > size))
         throw RowError(row, field.name(), "holds {}, not {}", counted(found, "element"), size);
-      if ((padding += size - found) > most_padding)
+      padding += size - found;
+      if (padding > most_padding)
         throw RowError(row, field.name(),
                        "too many null arrays for one batch; set a lower block_rows");
       splitter.elements.resize(starts[row] + size);

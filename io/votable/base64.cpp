@@ -43,7 +43,8 @@ std::size_t Base64Decoder::decode_bytewise(std::string_view text, char* bytes) {
   for (const char letter : text) {
     if (const int sextet = sextets[static_cast<unsigned char>(letter)]; sextet >= 0) {
       bits = bits << 6 | static_cast<unsigned>(sextet);
-      if ((count += 6) >= 8) *out++ = static_cast<char>(bits >> (count -= 8));
+      count += 6;
+      if (count >= 8) *out++ = static_cast<char>(bits >> (count -= 8));
     } else if (letter == '=' && count != 6) {
       // Some writers pad each part of a stream.
       count = 0;

@@ -88,7 +88,7 @@ StoredColumn column_of(const FieldElement& field) {
 }
 
 std::pair<std::string, std::string> declaration_of(const StoredColumn& column, bool is_binary) {
-  const Type& type = element_type(column.field->type());
+  const Type type = element_type(column.field->type());
   const auto is_its_own = [&](const auto& choice) {
     const Datatype& datatype = choice.second;
     return datatype.element == column.element && datatype.type->Equals(type) &&

@@ -90,7 +90,7 @@ class VotableSource : public TableSource {
       if (!can_widen(*schema_->GetFieldByName(error.column))) throw;
       const std::scoped_lock lock(mutex_);
       overflows_.emplace(error.column, error.what());
-      throw TypesOutgrown();
+      throw TypesOutgrown("{}: column '{}': {}", name(0), error.column, error.what());
     }
   }
 

@@ -94,7 +94,9 @@ class StreamCursor {
     if (layout.row_bytes == 0) throw RowError(0, "", "the table has no columns that hold anything");
     for (std::size_t step = decoding_->selection.tuning.batch_bytes();; step *= 2) {
       const std::string_view decoded = decode_more(step, workspace);
-      const auto [count, length] = whole_rows(decoded);
+      std::size_t count = 0;
+      std::size_t length = 0;
+      std::tie(count, length) = whole_rows(decoded);
       left_over_ = decoded.substr(length);
       if (count > 0) {
         return Piece{

@@ -214,9 +214,9 @@ Table decode_rows(std::string_view text, const Selection& selection) {
 }  // namespace
 
 Cursor tabledata_cursor(std::shared_ptr<ByteReader> bytes, Selection selection) {
-  return [bytes = std::move(bytes), row_ends = RowEnds(*selection.table),
-          shared = std::make_shared<const Selection>(std::move(selection))](
-             Workspace& workspace) -> std::optional<Piece> {
+  const auto shared = std::make_shared<const Selection>(std::move(selection));
+  return [bytes = std::move(bytes), row_ends = RowEnds(*shared->table),
+          shared](Workspace& workspace) -> std::optional<Piece> {
     const std::span<char> rows =
         bytes->read_rows(workspace.bytes, shared->tuning.batch_bytes(), row_ends);
     if (rows.empty()) return std::nullopt;
