@@ -83,7 +83,7 @@ Column TableView::gather(std::size_t column, std::size_t begin, std::size_t end)
   };
   if (!source.picks) return slice(source.values);
   if (is_number(*source.values->type) && source.values->GetNullCount() == 0 &&
-      source.picks->GetNullCount() == 0) {
+      source.picks->type->id() == arrow::Type::UINT32 && source.picks->GetNullCount() == 0) {
     const std::span picked(source.picks->GetValues<std::uint32_t>(1) + begin, end - begin);
     return with_number_type(*source.values->type,
                             [&]<class T>(T) { return gather_numbers<T>(*source.values, picked); });

@@ -13,7 +13,8 @@ struct TableView {
   struct Source {
     Field field;
     Column values;
-    /// uint32 row numbers in `values`, one for each row of the view. With none, its rows in order.
+    /// Unsigned row numbers in `values`, one for each row of the view. With none, its rows in
+    /// order.
     Column picks;
   };
 

@@ -8,6 +8,7 @@
 #include "harness/machine.h"
 #include "harness/measure/fingerprint.h"
 #include "harness/measure/page_cache.h"
+#include "harness/tuned/defaults.h"
 
 namespace skytune {
 
@@ -56,6 +57,7 @@ Launch Bench::launch_for(const std::vector<std::string>& command, const KnobValu
   const Placeholders values = placeholders(knobs, build);
   Launch launch{.folder = build.folder, .stderr_file = scratch_ / "stderr"};
   for (const std::string& argument : command) launch.command.push_back(fill(argument, values));
+  launch.environment[tuned_variable] = "none";
   for (const auto& [name, value] : config_.environment)
     launch.environment[name] = fill(value, values);
   return launch;

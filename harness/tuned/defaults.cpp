@@ -1,6 +1,7 @@
 #include "harness/tuned/defaults.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "core/input_file.h"
 #include "core/progress.h"
@@ -59,7 +60,9 @@ std::optional<TunedEntry> find_entry(const fs::path& file, const Program& progra
 }
 
 void apply_tuned(ChosenKnobs& chosen, const Program& program, const Workload& workload,
-                 const Arguments& arguments, const KnobRequest& request) {
+                 const Arguments& arguments, KnobRequest request) {
+  if (const char* named = std::getenv(tuned_variable); named != nullptr && request.tuned.empty())
+    request.tuned = named;
   const fs::path file = request.tuned.empty() ? usual_tuned_file(program) : fs::path(request.tuned);
   std::error_code unreadable;
   if (request.tuned == "none" || (request.tuned.empty() && !fs::exists(file, unreadable))) return;

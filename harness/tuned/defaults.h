@@ -18,6 +18,10 @@ struct ChosenKnobs {
   std::string explanation(const Workload& workload) const;
 };
 
+/// Stands in for --tuned. The commands that the harness times get "none", unless their config sets
+/// it.
+inline constexpr const char* tuned_variable = "SKYTUNE_TUNED";
+
 struct KnobRequest {
   /// Each "KNOB=VALUE".
   std::vector<std::string> sets;

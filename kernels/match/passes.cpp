@@ -153,8 +153,9 @@ class Passes {
     // Doubling keeps the passes few where the estimate counts pairs that do not qualify.
     const double least =
         std::max({2 * covered_, 1.25 * pairing_.problem.min_radius, finest_radius});
-    return std::min(std::max(crowding_.radius_for(0.45 * affordable), least),
-                    pairing_.problem.radius);
+    const double radius = std::max(crowding_.radius_for(0.45 * affordable), least);
+    // Past the usual radius, only the rows with large errors have any more pairs.
+    return radius < crowding_.usual_radius() ? radius : pairing_.problem.radius;
   }
 
   /// Returns false if that has been done, or cannot be.

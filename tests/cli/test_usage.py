@@ -8,6 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from astropy.io import fits
 from running import BIN, refusal, run, skytune, write
 
 pytestmark = pytest.mark.usefixtures("catalogues")
@@ -40,7 +41,9 @@ def test_bad_options(options, message):
 
 
 def test_missing_and_truncated_files():
-    Path("b.fits").write_bytes(Path("b.fits").read_bytes()[:50000])
+    Path("b.fits").write_bytes(
+        Path("b.fits").read_bytes()[: fits.open("b.fits").fileinfo(1)["datLoc"] + 1382 * 32 + 16]
+    )
     assert (
         "b.fits: truncated: the header gives 3,000 rows, but the file ends in row 1,383"
         in refusal(*MATCH, "--radius", 1)
@@ -79,7 +82,7 @@ def test_explain_gives_each_knob_and_its_origin():
 
 
 def test_knobs_lists_the_table():
-    (workload,) = json.loads(skytune("knobs", "--json").stdout)["workloads"]
+    (workload,) = json.loads(skytune("knobs", "match", "--json").stdout)["workloads"]
     knobs = {knob["name"]: knob for knob in workload["knobs"]}
     assert list(knobs) == [
         "index",

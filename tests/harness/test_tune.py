@@ -87,6 +87,13 @@ def test_sweeps_ignore_tuned_defaults_unless_asked():
         ]
 
 
+@pytest.mark.usefixtures("tuned")
+def test_a_command_under_test_ignores_them_too():
+    explaining = f"{BIN}/planted costs data --explain 2> said"
+    planted("check", "--base", "true", "--new", f"sh -c '{explaining}'", status=1)
+    assert re.search("nap_ms = 40 +built in", Path("said").read_text())
+
+
 def test_no_default_changes_without_a_confirmed_gain():
     sweep([40, 200])
     assert "nothing was clearly faster" in planted("tune", "--from", "out").stdout

@@ -201,11 +201,16 @@ def test_three_tables_are_each_matched_to_the_first(tables, join):
     if join == "1or2":
         expected += [(None, row, None) for row in range(120) if row not in partners[0].values()]
         expected += [(None, None, row) for row in range(200) if row not in partners[1].values()]
+    apart = separations(tables[0], tables[2])
     tables[2].rename_column("ra", "x")
     tables[2].write("c.fits", overwrite=True)
     joined = match("c.fits", "--radius", 8, "--ra3", "x", "--join", join)
     assert rows_of(joined, "_1", "_2", "_3") == expected
     assert joined.colnames[-2:] == ["Separation_2", "Separation_3"]
+    assert joined["Separation_3"].tolist() == [
+        None if None in (row, third) else pytest.approx(apart[row, third])
+        for row, _, third in expected
+    ]
 
 
 def test_the_summary(tables):
