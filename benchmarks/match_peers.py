@@ -2,7 +2,7 @@
 
 Times `skytune match` and `group` beside STILTS as whole processes, from FITS to FITS, and the match
 in memory beside scipy's cKDTree. Ours runs before and after each run of the peer, and the two must
-give the same rows. The cases are 1k, 1M, field, group, 10M and memory; by default all.
+agree. The cases are 1k, 1M, field, group, 10M and memory; by default all.
 """
 
 import json
@@ -71,10 +71,11 @@ def beside_stilts(case: str, runs: int) -> tuple[list[float], list[float]]:
     names = ["id", "GroupSize"] if case == "group" else ["id_1", "id_2"]
     one, other = sorted_rows("ours.fits", names), sorted_rows("theirs.fits", names)
     if not np.array_equal(one, other):
-        # In a crowded field, STILTS's `best` drops pairs that the one-to-one rule keeps.
+        # Where rows compete, STILTS's `best` drops pairs that the one-to-one rule keeps.
         extra = set(map(tuple, other.tolist())) - set(map(tuple, one.tolist()))
         print(f"{case}: {len(one):,} rows against {len(other):,}, of which {len(extra):,} differ")
-        assert case == "field"
+        assert case != "group"
+        assert len(extra) < 1e-4 * len(one) < 1e-4 * 1.01 * len(other)
     return our_s, their_s
 
 

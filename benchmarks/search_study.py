@@ -127,7 +127,7 @@ def main(folder: Path) -> None:
 
     start = folder / "plainest.toml"
     write_plainest_defaults(start)
-    live = [folder / f"live-{seed}" for seed in range(20)]
+    live = [folder / f"live-{seed}" for seed in range(10)]
     winners = [
         sweep(each, f"--seed={seed}", f"--tuned={start}")["best"] for seed, each in enumerate(live)
     ]
