@@ -79,7 +79,18 @@ class CfitsioColumns {
     fits::check(status, "read the table's header");
   }
 
+  /// As many as stay in cfitsio's buffers from one column's call to the next.
+  std::size_t best_rows() const {
+    long rows = 1;
+    int status = 0;
+    fits_get_rowsize(file_.get(), &rows, &status);
+    return static_cast<std::size_t>(std::max(rows, 1L));
+  }
+
   static bool can_read(const StoredColumn& column) { return is_number(*column.field->type()); }
+
+  /// Held for a whole batch, so that its rows stay in the buffers.
+  std::unique_lock<std::mutex> take_turn() { return std::unique_lock(mutex_); }
 
   Column read_numbers(const StoredColumn& column, int index, std::size_t begin, std::size_t rows) {
     const std::size_t width = column.bytes_of(1);
@@ -87,21 +98,17 @@ class CfitsioColumns {
     const int real = width == 4 ? TFLOAT : TDOUBLE;
     const SharedBytes values = allocate_bytes(rows * width);
     int status = 0;
-    {
-      const std::scoped_lock lock(mutex_);
-      // The stored numbers: cfitsio's own scaling would take 64-bit integers through a double.
-      fits_set_tscale(file_.get(), index + 1, 1, 0, &status);
-      fits_read_col(file_.get(),
-                    arrow::is_integer(column.number_type->id()) ? integers.at(width) : real,
-                    index + 1, static_cast<LONGLONG>(begin) + 1, 1, static_cast<LONGLONG>(rows),
-                    nullptr, values->mutable_data(), nullptr, &status);
-    }
+    // The stored numbers: cfitsio's own scaling would take 64-bit integers through a double.
+    fits_set_tscale(file_.get(), index + 1, 1, 0, &status);
+    fits_read_col(file_.get(),
+                  arrow::is_integer(column.number_type->id()) ? integers.at(width) : real,
+                  index + 1, static_cast<LONGLONG>(begin) + 1, 1, static_cast<LONGLONG>(rows),
+                  nullptr, values->mutable_data(), nullptr, &status);
     fits::check(status, "read column " + column.field->name());
     return binary::finish_numbers(column, rows, values);
   }
 
   void read_rows(std::size_t begin, std::span<char> bytes) {
-    const std::scoped_lock lock(mutex_);
     int status = 0;
     fits_read_tblbytes(file_.get(), static_cast<LONGLONG>(begin) + 1, 1,
                        static_cast<LONGLONG>(bytes.size()),
@@ -155,7 +162,9 @@ class FitsSource : public TableSource {
     if (tuning.fits_access == FitsAccess::cfitsio)
       pass.cfitsio = std::make_shared<CfitsioColumns>(*file_, table_.hdu);
     const std::size_t heap_per_row = table_.heap_bytes / std::max<std::size_t>(table_.rows, 1);
-    return cursor_over_rows(table_.rows, tuning.batch_rows(table_.row_bytes + heap_per_row),
+    std::size_t batch_rows = tuning.batch_rows(table_.row_bytes + heap_per_row);
+    if (pass.cfitsio) batch_rows = std::min(batch_rows, pass.cfitsio->best_rows());
+    return cursor_over_rows(table_.rows, batch_rows,
                             [this, pass](std::size_t begin, std::size_t end, Workspace& workspace) {
                               return decode(pass, begin, end - begin, workspace);
                             });
@@ -185,6 +194,7 @@ class FitsSource : public TableSource {
   }
 
   Table decode(const Pass& pass, std::size_t begin, std::size_t count, Workspace& workspace) const {
+    const auto turn = pass.cfitsio ? pass.cfitsio->take_turn() : std::unique_lock<std::mutex>();
     HeapReader heap(*file_, table_, workspace.spare);
     StoredRows rows{
         .stride = table_.row_bytes,

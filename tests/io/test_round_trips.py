@@ -181,6 +181,9 @@ def test_floats_are_written_with_the_fewest_digits_that_read_back():
     for value, line in zip(doubles.tolist(), lines, strict=True):
         assert struct.pack("d", float(line)) == struct.pack("d", value)
         assert len(line) <= len(repr(value)), line
+    singles = np.concatenate([scaled, scaled.round(1)]).astype(np.float32)
+    lines = skytune("convert", save_arrow({"x": singles})).stdout.split()[1:]
+    assert [float(line) for line in lines] == [float(str(value)) for value in singles]
 
 
 @pytest.mark.parametrize("kind", ["fits", "votable-binary"])
