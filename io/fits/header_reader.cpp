@@ -20,7 +20,28 @@ struct Hdu {
   std::string name;
 };
 
-std::vector<Hdu> list_hdus(fitsfile* file, std::size_t file_size) {
+/// cfitsio sizes its arrays by these cards without checking them, so a table's are checked first.
+void check_table_cards(const InputFile& input, std::size_t offset, int number) {
+  constexpr std::size_t card_bytes = 80;
+  const std::string cards = input.text(offset, 8 * card_bytes);
+  if (cards.size() < 8 * card_bytes || cards.starts_with("XTENSION= 'IMAGE")) return;
+  if (cards.substr(0, card_bytes).find("TABLE") == std::string::npos) return;
+  std::string_view card = cards;
+  for (const std::string_view name :
+       {"BITPIX", "NAXIS", "NAXIS1", "NAXIS2", "PCOUNT", "GCOUNT", "TFIELDS"}) {
+    card.remove_prefix(card_bytes);
+    const std::string_view field = card.substr(10, card_bytes - 10);
+    const std::string_view value = trim(field.substr(0, field.find('/')));
+    const double most = name == "TFIELDS" ? 999 : 1e18;
+    if (!card.starts_with(fmt::format("{:<8}= ", name)) ||
+        value.find_first_not_of("+0123456789") != std::string_view::npos ||
+        to_number(value).value_or(2 * most) > most)
+      throw Error("the header of HDU {} has no valid {} card in its place", number, name);
+  }
+}
+
+std::vector<Hdu> list_hdus(fitsfile* file, const InputFile& input) {
+  const std::size_t file_size = input.size();
   std::vector<Hdu> hdus;
   for (int number = 0;; ++number) {
     int status = 0;
@@ -42,6 +63,7 @@ std::vector<Hdu> list_hdus(fitsfile* file, std::size_t file_size) {
     LONGLONG start = 0;
     fits_get_hduaddrll(file, &start, nullptr, &end, &status);
     if (end <= start || std::cmp_greater_equal(end, file_size)) break;
+    check_table_cards(input, static_cast<std::size_t>(end), number + 1);
   }
   fits_clear_errmsg();
   return hdus;
@@ -345,7 +367,7 @@ TableHeader read_header(const InputFile& file, const std::string& part) {
                 with_commas(file.size()));
   }
   const OpenFile fits = open_descriptor(file.descriptor());
-  const Hdu hdu = pick_hdu(list_hdus(fits.get(), file.size()), part, file.path().string());
+  const Hdu hdu = pick_hdu(list_hdus(fits.get(), file), part, file.path().string());
   return read_table_header(fits.get(), hdu, file);
 }
 

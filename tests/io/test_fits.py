@@ -154,6 +154,7 @@ def test_a_header_that_claims_too_much_is_refused():
         return f"{name:8}= {value:20}".encode()
 
     assert "the file ends in row 361" in message(card("NAXIS2", 2), card("NAXIS2", 10**12))
+    assert "no valid TFIELDS" in message(card("TFIELDS", 1), card("TFIELDS", 10**8))
     assert "gives a heap of 9,999 bytes" in message(card("PCOUNT", 12), card("PCOUNT", 9999))
     assert "in.fits: row 2, column 'ragged': an array of 3 elements" in message(
         struct.pack(">ii", 2, 4), struct.pack(">ii", 3, 4)
