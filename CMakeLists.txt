@@ -19,7 +19,7 @@ add_link_options(LINKER:--as-needed)
 
 # For code that is never timed, and that -O3 only makes slow to compile.
 function(skytune_optimise_for_build_time target)
-  target_compile_options(${target} PRIVATE -O1 -g0)
+  target_compile_options(${target} PRIVATE $<IF:$<CONFIG:Release>,-O1,-O0> -g0)
 endfunction()
 
 # The build tree has the layout of an installation, so the binary finds its files in either.

@@ -42,6 +42,7 @@ dependencies:
   - optuna
   - pyarrow-core=25
   - pytest
+  - pytest-xdist
   - scipy
   - selenium
   # Linters

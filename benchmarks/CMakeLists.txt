@@ -8,4 +8,4 @@ target_link_libraries(skytune-replay PRIVATE skytune_harness skytune_jobs nlohma
 skytune_optimise_for_build_time(skytune-replay)
 
 add_executable(skytune-cliffs match_cliffs.cpp)
-target_link_libraries(skytune-cliffs PRIVATE skytune_kernels benchmark::benchmark)
+target_link_libraries(skytune-cliffs PRIVATE skytune_kernels benchmark::benchmark_main)

@@ -91,7 +91,7 @@ std::function<void(Buffer<Point>&)> each(Point (*change)(Point)) {
       [change](Buffer<Point>& points) { std::ranges::transform(points, points.begin(), change); };
 }
 
-void register_cases() {
+bool register_cases() {
   const auto onto_spot = each([](Point) { return Point{10, 20}; });
   const std::vector<Case> cases{
       {.name = "uniform"},
@@ -127,15 +127,10 @@ void register_cases() {
         ->UseRealTime()
         ->MinTime(1.5)
         ->Unit(benchmark::kMillisecond);
+  return true;
 }
+
+[[maybe_unused]] const bool is_registered = register_cases();
 
 }  // namespace
 }  // namespace skytune
-
-int main(int count, char** arguments) {
-  benchmark::Initialize(&count, arguments);
-  if (benchmark::ReportUnrecognizedArguments(count, arguments)) return 2;
-  skytune::register_cases();
-  benchmark::RunSpecifiedBenchmarks();
-  benchmark::Shutdown();
-}

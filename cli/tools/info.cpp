@@ -105,9 +105,11 @@ Command info_command() {
       .summary = "Show a table's format, size, columns and positions",
       .example = "skytune info gaia.fits",
       .inputs =
-          {.value_name = "INPUT",
-           .help = "A table or a folder of them; FILE#2 or FILE#NAME picks one of a file's tables",
-           .required = true},
+          Option{
+              .value_name = "INPUT",
+              .help =
+                  "A table or a folder of them; FILE#2 or FILE#NAME picks one of a file's tables",
+              .required = true},
       .options = {{.name = "json", .help = "Print JSON, with the table's keywords too"}},
       .run = run_info};
 }
