@@ -61,6 +61,9 @@ class Workload {
   virtual std::vector<Option> options() const { return {}; }
   virtual const KnobSpace& knobs() const = 0;
 
+  /// Throws an Error for options that do not go together. The inputs may not exist yet.
+  virtual void check(const Arguments& /*arguments*/) const {}
+
   /// Solves the problem and writes the answer to `answer`, which does not exist yet.
   /// This call is what the harness times. Bad input is an Error.
   virtual void run(const Arguments& arguments, const KnobValues& knobs,

@@ -124,6 +124,8 @@ void read_problems(const TomlEntry& root, Config& config, TextReader& reader) {
       throw entry.error(fmt::format("two problems are named '{}'", problem.name));
     }
     if (const auto inputs = entry.find("inputs")) problem.inputs = reader.texts(*inputs);
+    if (config.workload != nullptr)
+      at_place(entry.place(), [&] { config.workload->check({problem.inputs, problem.options}); });
     problem.setup = reader.steps(entry.find("setup"));
     config.problems.push_back(problem);
   }

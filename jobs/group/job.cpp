@@ -20,6 +20,12 @@ Action parse_action(const std::string& text) {
       {{"identify", Action::identify}, {"keep0", Action::keep0}, {"keep1", Action::keep1}});
 }
 
+MatchProblem parse_problem(const Arguments& arguments) {
+  if (arguments.inputs.size() != 1)
+    throw Error("group takes one table, and was given {}", arguments.inputs.size());
+  return parse_radius_options(arguments, !arguments.options.at("error").empty());
+}
+
 std::vector<OutputColumn> plan_columns(MatchInput& input, Action action, const std::string& list) {
   std::vector<OutputColumn> columns = input_columns(input.schema(), 0);
   if (action == Action::identify)
@@ -60,12 +66,11 @@ class GroupJob : public TableJob {
     return list;
   }
 
+  void check(const Arguments& arguments) const override { parse_problem(arguments); }
+
   void write(const Arguments& arguments, const KnobValues& knobs,
              const Destination& destination) const override {
-    if (arguments.inputs.size() != 1)
-      throw Error("group takes one table, and was given {}", arguments.inputs.size());
-    const MatchProblem problem =
-        parse_radius_options(arguments, !arguments.options.at("error").empty());
+    const MatchProblem problem = parse_problem(arguments);
     const Action action = arguments.parse("action", parse_action);
     const MatchTuning tuning = match_knobs().tuning(knobs);
 

@@ -224,6 +224,7 @@ class MatchJob : public TableJob {
   }
   const KnobSpace& knobs() const override { return match_knobs(); }
   std::vector<Option> options() const override { return match_options(); }
+  void check(const Arguments& arguments) const override { const MatchRequest request(arguments); }
 
   void write(const Arguments& arguments, const KnobValues& knobs,
              const Destination& destination) const override {

@@ -85,7 +85,8 @@ TEST_F(ConfigFile, ErrorsNameTheFileLineAndKey) {
                       "c.toml:3: problem.radios: unknown key 'radios'; did you mean 'radius'?"));
   EXPECT_TRUE(refuses("workload = 'match'\n[problem]\nradius = -1",
                       "c.toml:3: problem.radius: '-1' is negative"));
-  EXPECT_TRUE(refuses("workload = 'match'\n[problem]\n", "c.toml:2: problem: 'radius' is missing"));
+  EXPECT_TRUE(refuses("workload = 'match'\n[problem]\ninputs = ['a', 'b']",
+                      "c.toml:2: problem: --radius is required"));
   EXPECT_TRUE(refuses("workload = 'mach'",
                       "c.toml:1: workload: unknown workload 'mach'; did you mean 'match'?"));
   EXPECT_TRUE(refuses("command = 'ls -l'", "c.toml:1: command: must be a list of arguments"));
