@@ -41,8 +41,8 @@ std::optional<double> from_date(std::string_view text) {
     const auto [stop, failure] =
         std::from_chars(std::to_address(text.begin()), std::to_address(text.end()), fields[count],
                         std::chars_format::fixed);
-    if (failure != std::errc{} || !(fields[count] >= 0 && fields[count] < (count == 0 ? 3000 : 62)))
-      return std::nullopt;
+    const bool is_in_range = fields[count] >= 0 && fields[count] < (count == 0 ? 3000 : 62);
+    if (failure != std::errc{} || !is_in_range) return std::nullopt;
     ++count;
     text = {stop, std::to_address(text.end())};
     if (text.empty() || marks.find(text.front()) == std::string_view::npos) break;

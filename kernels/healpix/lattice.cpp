@@ -66,7 +66,7 @@ Cell cell_at(int order, std::int64_t down, std::int64_t up) {
 }
 
 DiscCover::DiscCover(double radius, int slack, int order_limit)
-    : centre_order_(0), whole_sky_(radius > narrowest_cell_degrees) {
+    : whole_sky_(radius > narrowest_cell_degrees) {
   const int limit = std::min(order_limit + slack, deepest_order);
   while (centre_order_ < limit && radius * (2 << centre_order_) <= narrowest_cell_degrees) {
     ++centre_order_;

@@ -25,7 +25,7 @@ CleanTable::CleanTable(const MatchTable& table, const Execution& execution)
 
 Pairing::Pairing(Side first, Side second, const MatchProblem& rule, const MatchTuning& how)
     : side1(std::move(first)), side2(std::move(second)), problem(rule), tuning(how) {
-  if (!(problem.radius >= 0 && problem.min_radius >= 0))
+  if (!(problem.radius >= 0) || !(problem.min_radius >= 0))
     throw Error("the radius must not be negative");
   if (problem.nearest == 0) throw Error("the number of nearest partners must be at least 1");
   if (std::min(side1.size(), side2.size()) > most_rows_in_shorter_table ||
