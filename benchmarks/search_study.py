@@ -107,7 +107,7 @@ def compare(folder: Path, good: set[Config]) -> None:
     rivals: list[tuple[str, Search, list[int], int, float]] = [
         ("grid", grid, [1], 200, 200 * race_s),
         ("random search", random_search, [1, 3, 5], 200, 30 * race_s),
-        ("Optuna's TPE", tpe, [1, 3], 40, 4 * race_s),
+        ("Optuna's TPE", tpe, [1, 3], 20, 3 * race_s),
     ]
     for name, search, repeats, seeds, limit_s in rivals:
         needed_s = min(

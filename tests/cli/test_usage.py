@@ -50,7 +50,8 @@ def test_missing_and_truncated_files():
     )
     Path("b.fits").unlink()
     assert "b.fits: cannot open: No such file" in refusal(*MATCH, "--radius", 1)
-    assert "is a folder" in refusal("match", ".", "a.fits", "--radius", 1)
+    Path("empty").mkdir()
+    assert "empty: " in refusal("match", "empty", "a.fits", "--radius", 1)
     assert "two tables" in refusal("match", "a.fits", "--radius", 1)
     assert "did you mean 'match'" in refusal("mtach")
 

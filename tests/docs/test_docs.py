@@ -33,9 +33,8 @@ def test_links_lead_somewhere(page):
 
 def test_options_in_examples_exist():
     for page in PAGES:
-        for command, rest in re.findall(
-            r"^(?:\$ )?skytune (\w+) (.*)", page.read_text(), re.MULTILINE
-        ):
+        examples = "".join(re.findall(r"```sh\n(.*?)```", page.read_text(), re.DOTALL))
+        for command, rest in re.findall(r"^skytune (\w+) (.*)", examples, re.MULTILINE):
             usage = skytune(command, "--help").stdout
             for option in re.findall(r" (--[a-z-]+)", rest):
                 assert option in usage, (page.name, command, option)

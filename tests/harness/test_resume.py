@@ -50,7 +50,11 @@ def test_a_killed_sweep_loses_only_the_sample_in_flight(number):
     assert (
         query("SELECT count(*) FROM samples WHERE phase = 'search' GROUP BY config") == [(4,)] * 5
     )
-    assert sorted(path.name for path in Path("out").iterdir()) == ["results.db", "summary.json"]
+    assert sorted(path.name for path in Path("out").iterdir()) == [
+        "report.html",
+        "results.db",
+        "summary.json",
+    ]
 
 
 def test_a_second_sweep_into_a_folder_in_use_is_refused():
