@@ -80,6 +80,14 @@ def rows_axes(labels: list[str], row_inches: float = 0.24) -> Axes:
     return axes
 
 
+def stack_bars(axes: Axes, parts: list[tuple[str, str, list[float]]]) -> None:
+    """Lays parts end to end. Each is a name, a colour and a width for every row."""
+    starts = [0.0] * len(axes.get_yticks())
+    for name, colour, widths in parts:
+        axes.barh(range(len(widths)), widths, 0.7, starts, color=colour, label=name)
+        starts = [start + width for start, width in zip(starts, widths, strict=True)]
+
+
 def legend_above(axes: Axes, columns: int = 8) -> None:
     handles, labels = axes.get_legend_handles_labels()
     once = dict(zip(labels, handles, strict=True))

@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
 
 from . import units
-from .figure import BLUE, GREY, ORANGE, chart, legend_above, new_axes, rows_axes
+from .figure import BLUE, GREY, ORANGE, chart, legend_above, new_axes, rows_axes, stack_bars
 from .results import Record
 
 
@@ -12,11 +12,11 @@ from .results import Record
 def stages(profile: Record) -> Axes:
     rows = profile["stages"]
     axes = rows_axes([stage["name"] for stage in rows])
-    starts = [0.0] * len(rows)
+    parts = []
     for part, colour in [("working", BLUE), ("blocked", ORANGE), ("idle", GREY)]:
         widths = [stage[f"{part}_s"] / profile["threads"] for stage in rows]
-        axes.barh(range(len(rows)), widths, 0.7, starts, color=colour, label=part)
-        starts = [start + width for start, width in zip(starts, widths, strict=True)]
+        parts.append((part, colour, widths))
+    stack_bars(axes, parts)
     axes.xaxis.set_major_formatter(FuncFormatter(lambda seconds, _: units.duration(seconds)))
     axes.set_xlabel("time of the average thread")
     legend_above(axes)

@@ -18,6 +18,7 @@ from .figure import (
     log_ticks,
     new_axes,
     rows_axes,
+    stack_bars,
 )
 from .results import Problem, Record, label, value_text
 
@@ -129,12 +130,11 @@ def stages(problem: Problem) -> Axes:
     rows = _leaders(problem, 6)
     axes = rows_axes(_values(problem, rows))
     times = [{stage["name"]: stage["wall_s"] for stage in row["stages"]} for row in rows]
-    starts = [0.0] * len(rows)
+    parts = []
     for number, name in enumerate(dict.fromkeys(name for each in times for name in each)):
         shares = [100 * each.get(name, 0) / (sum(each.values()) or 1) for each in times]
-        colour = PALETTE[number % len(PALETTE)]
-        axes.barh(range(len(rows)), shares, 0.7, starts, color=colour, label=name)
-        starts = [start + share for start, share in zip(starts, shares, strict=True)]
+        parts.append((name, PALETTE[number % len(PALETTE)], shares))
+    stack_bars(axes, parts)
     for place, row in enumerate(rows):
         axes.text(101, place, units.duration(row["median_s"]), va="center")
     axes.set_xlim(0, 100)
