@@ -4,6 +4,7 @@ find_package(TBB REQUIRED)
 
 add_library(skytune_core
   buffer.cpp
+  caller.cpp
   difference.cpp
   input_file.cpp
   inputs.cpp

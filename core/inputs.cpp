@@ -15,6 +15,8 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t most_list_bytes = std::size_t{1} << 28;
 
+thread_local std::vector<const LentInput*> lent_inputs;
+
 bool is_there(const fs::path& path) {
   std::error_code ignored;
   return fs::exists(path, ignored);
@@ -67,6 +69,16 @@ InputName::InputName(const std::string& input) : file(input) {
   if (input.find('/', mark) != std::string::npos && !is_there(input.substr(0, mark))) return;
   file = input.substr(0, mark);
   part = input.substr(mark + 1);
+}
+
+LentInput::LentInput(std::string name) : name_(std::move(name)) { lent_inputs.push_back(this); }
+
+LentInput::~LentInput() { std::erase(lent_inputs, this); }
+
+const LentInput* LentInput::find(const std::string& input) {
+  const auto found =
+      std::ranges::find(lent_inputs.rbegin(), lent_inputs.rend(), input, &LentInput::name);
+  return found == lent_inputs.rend() ? nullptr : *found;
 }
 
 std::vector<std::string> expand_inputs(const std::vector<std::string>& inputs) {

@@ -13,6 +13,7 @@
 #include <memory>
 #include <numeric>
 
+#include "core/caller.h"
 #include "core/progress.h"
 #include "core/stages.h"
 
@@ -72,7 +73,10 @@ void parallel_for(const Execution& execution, std::size_t rows,
                   const std::function<void(const Block&)>& body) {
   const std::size_t blocks = block_count(execution, rows);
   const bool is_nested = is_in_block;
+  Caller* const caller = Caller::current();
   const auto run_block = [&](std::size_t index, std::size_t worker) {
+    const WorkingFor same_job(caller);
+    if (caller != nullptr) caller->check_in();
     const auto restore = [=](bool* flag) { *flag = is_nested; };
     const std::unique_ptr<bool, decltype(restore)> scope(&(is_in_block = true), restore);
     const std::size_t begin = index * execution.block_rows;

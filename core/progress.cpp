@@ -12,6 +12,7 @@
 #include <string>
 #include <utility>
 
+#include "core/caller.h"
 #include "core/stages.h"
 
 namespace skytune {
@@ -59,6 +60,10 @@ void paint_until(const std::stop_token& stop) {
 }  // namespace
 
 void notice(std::string_view message) {
+  if (Caller* const caller = Caller::current()) {
+    caller->take_notice(message);
+    return;
+  }
   const std::scoped_lock lock(terminal);
   erase_bar();
   fmt::print(stderr, "{}\n", message);

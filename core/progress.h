@@ -6,7 +6,7 @@
 
 namespace skytune {
 
-/// Writes one line to stderr, above any progress bar.
+/// Writes one line to stderr, above any progress bar, or hands it to the Caller.
 void notice(std::string_view message);
 
 /// Stage and parallel_for report here. The calls cost next to nothing while no bar is shown.

@@ -26,6 +26,7 @@ std::string Workload::problem_class(const Arguments& arguments) const {
 std::vector<fs::path> Arguments::input_files() const {
   std::vector<fs::path> files;
   for (const std::string& input : expand_inputs(inputs)) {
+    if (LentInput::find(input) != nullptr) continue;
     const fs::path path = InputName(input).file;
     if (fs::is_directory(path)) {
       for (const fs::directory_entry& entry : fs::recursive_directory_iterator(path)) {
@@ -49,6 +50,9 @@ bool Arguments::is_set(const std::string& flag) const {
 double Arguments::input_bytes() const {
   double bytes = 0;
   for (const fs::path& file : input_files()) bytes += static_cast<double>(InputFile(file).size());
+  for (const std::string& input : inputs) {
+    if (const LentInput* const lent = LentInput::find(input)) bytes += lent->bytes();
+  }
   return bytes;
 }
 

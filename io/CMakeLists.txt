@@ -48,6 +48,7 @@ set(batch_sources
   fits/writer.cpp
   input.cpp
   keywords.cpp
+  lent_table.cpp
   open.cpp
   output.cpp
   read_whole.cpp

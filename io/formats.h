@@ -3,7 +3,9 @@
 // Opening and writing tables of every format.
 
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -17,7 +19,7 @@ namespace skytune {
 enum class BadFiles { refuse, skip };
 
 /// The rows of one input after another. Each is "FILE", "FILE#PART", a folder, a wildcard, "@LIST",
-/// or "-" for standard input. A file's format is recognised from its content.
+/// "-" for standard input, or a LentTable's name. A file's format is recognised from its content.
 std::unique_ptr<TableSource> open_tables(const std::vector<std::string>& inputs,
                                          BadFiles bad_files = BadFiles::refuse);
 
@@ -37,6 +39,8 @@ struct Destination {
   /// Empty to go by the extension, or CSV for standard output. It may end in ".gz".
   std::string format;
   bool overwrite = false;
+  /// If set, it is handed the whole table, and no file is written.
+  std::function<void(Table)> receive;
 };
 
 std::vector<std::string> output_formats();
@@ -55,12 +59,15 @@ class TableOutput {
   /// As output_formats() names it.
   const std::string& format() const { return format_; }
   /// Makes the written table appear.
-  void commit() { file_.commit(); }
+  void commit();
 
  private:
   std::string format_;
   bool is_gzip_;
-  OutputFile file_;
+  std::function<void(Table)> receive_;
+  /// Unless the table is received.
+  std::optional<OutputFile> file_;
+  Table received_;
 };
 
 }  // namespace skytune

@@ -13,6 +13,7 @@
 #include "io/csv/reader.h"
 #include "io/fits/reader.h"
 #include "io/formats.h"
+#include "io/lent_table.h"
 #include "io/votable/reader.h"
 
 namespace skytune {
@@ -96,8 +97,10 @@ struct Input {
   /// A pipe can be opened only once.
   SharedFile copy;
   Choices<std::string> keys;
+  const LentTable* lent = nullptr;
 
   std::unique_ptr<TableSource> open(const std::shared_ptr<SeenKinds>& seen) const {
+    if (lent != nullptr) return lent->open();
     return add_constants(open_file(copy ? copy : open_input(path), part, seen), keys);
   }
 };
@@ -105,6 +108,10 @@ struct Input {
 std::vector<Input> files_of(const std::vector<std::string>& inputs) {
   std::vector<Input> files;
   for (const std::string& input : expand_inputs(inputs)) {
+    if (const auto* const lent = dynamic_cast<const LentTable*>(LentInput::find(input))) {
+      files.push_back({.lent = lent});
+      continue;
+    }
     const InputName name(input);
     std::error_code not_plain;
     // Only a plain file has a size.

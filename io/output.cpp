@@ -45,6 +45,7 @@ std::string without_gzip(const std::string& name) {
 }
 
 std::string format_for(const Destination& destination) {
+  if (destination.receive) return "arrow";
   std::string format = without_gzip(destination.format);
   if (format.empty() && (destination.path.empty() || destination.path == "-")) return "csv";
   if (format.empty()) format = format_of_name(destination.path);
@@ -83,12 +84,18 @@ std::string format_of_name(const fs::path& path) {
 TableOutput::TableOutput(const Destination& destination)
     : format_(format_for(destination)),
       is_gzip_(names_gzip(destination.format) || names_gzip(destination.path)),
-      file_(destination.path, destination.overwrite) {}
+      receive_(destination.receive) {
+  if (!receive_) file_.emplace(destination.path, destination.overwrite);
+}
 
 std::size_t TableOutput::write(TableSource& source, const IoTuning& tuning) {
-  const Writer writer = choose("format", format_, writers());
   const Columns columns = all_columns(source);
-  Sink sink(file_, is_gzip_, tuning);
+  if (!file_) {
+    received_ = read_whole(source, columns, tuning);
+    return rows_of(received_);
+  }
+  const Writer writer = choose("format", format_, writers());
+  Sink sink(*file_, is_gzip_, tuning);
   if (!sink.can_restart()) source.settle(columns, tuning);
   const std::size_t rows = with_final_types(source, columns, tuning, [&] {
     sink.restart();
@@ -100,6 +107,14 @@ std::size_t TableOutput::write(TableSource& source, const IoTuning& tuning) {
 
 void TableOutput::write(TableView table, const Execution& execution) {
   write(*stream_of(std::move(table), execution), {execution});
+}
+
+void TableOutput::commit() {
+  if (file_) {
+    file_->commit();
+  } else {
+    receive_(std::move(received_));
+  }
 }
 
 }  // namespace skytune

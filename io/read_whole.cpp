@@ -83,6 +83,7 @@ Table read_once(TableSource& source, const Columns& columns, const IoTuning& tun
 }  // namespace
 
 Table read_whole(TableSource& source, const Columns& columns, const IoTuning& tuning) {
+  if (Table held = source.in_memory(columns)) return held;
   return with_final_types(source, columns, tuning,
                           [&] { return read_once(source, columns, tuning); });
 }

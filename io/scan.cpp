@@ -5,6 +5,7 @@
 #include <numeric>
 #include <thread>
 
+#include "core/caller.h"
 #include "core/channel.h"
 #include "core/progress.h"
 #include "core/stages.h"
@@ -75,13 +76,15 @@ class Scan {
                    StepMeter(step_count));
     std::vector<std::jthread> threads;
     try {
-      for (std::size_t worker = 0; worker < meters_.size(); ++worker) {
+      for (std::size_t worker = 1; worker < meters_.size(); ++worker) {
         const Step other = worker < writers + tuning_.transform_workers ? transforming : reading;
         threads.emplace_back(&Scan::run_step, this, worker < writers ? writing : other, worker);
       }
     } catch (const std::system_error&) {
       fail(0);
     }
+    // A Caller may be able to look for a signal only on its own thread.
+    run_step(writing, 0);
   }
 
   void take_turn(std::size_t gate, const Batch& batch, const std::function<void()>& action) {
@@ -125,6 +128,7 @@ class Scan {
   static constexpr std::size_t progress_steps = 1000;
 
   void run_step(Step step, std::size_t worker) {
+    const WorkingFor same_job(caller_);
     StepMeter& meter = meters_[worker];
     meter.start();
     Workspace workspace{.homes = homes_};
@@ -182,6 +186,7 @@ class Scan {
 
   bool write(Work& work, std::size_t worker) {
     const bool worked = attempt(work, [&] {
+      if (caller_ != nullptr) caller_->check_in();
       consume_({.table = work.rows.table, .index = work.index, .worker = worker, .scan = this});
     });
     meters_[worker].worked_on(writing);
@@ -234,6 +239,7 @@ class Scan {
   IoTuning tuning_;
   Consume consume_;
   std::span<char* const> homes_;
+  Caller* caller_ = Caller::current();
   /// One for each thread. Those that write come first.
   std::vector<StepMeter> meters_;
 

@@ -100,6 +100,9 @@ class TableSource {
   /// If known without reading them.
   virtual std::optional<std::size_t> rows() const { return std::nullopt; }
 
+  /// All rows of `columns`, if the source holds them whole already. Otherwise null.
+  virtual Table in_memory(const Columns& /*columns*/) const { return nullptr; }
+
   /// Starts a pass that decodes only `columns`. One pass runs at a time.
   virtual Cursor start(const Columns& columns, const IoTuning& tuning) = 0;
   /// Makes the types of `columns` final, reading the whole table if that is what it takes.
