@@ -34,6 +34,7 @@ add_subdirectory(io)
 add_subdirectory(jobs)
 add_subdirectory(harness)
 add_subdirectory(cli)
+add_subdirectory(python)
 add_library(skytune::commands ALIAS skytune_commands)
 
 if(BUILD_TESTING)

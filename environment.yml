@@ -38,12 +38,19 @@ dependencies:
   - python=3.12
   - jinja2
   - matplotlib-base
+  # The Python module
+  - nanobind>=2.9
+  - numpy>=2
+  - pip
+  - scikit-build-core>=1.0
   # Tests, and the independent answers that they compare with
   - astropy-base
   - gtest
   - healpy
   - hypothesis
   - optuna
+  - pandas
+  - polars
   - pyarrow-core=25
   - pytest
   - pytest-xdist

@@ -16,7 +16,7 @@ class LentTable : public LentInput {
   LentTable(std::string name, arrow::RecordBatchReader& batches);
 
   double bytes() const override;
-  /// The source must not outlive this.
+  /// The source can be used only while this lives.
   std::unique_ptr<TableSource> open() const;
 
  private:
