@@ -41,7 +41,7 @@ decltype(auto) without_gil(Call& call, const Work& work) {
 }
 
 /// A message may quote any bytes of a file.
-nb::object text_of(std::string_view bytes) {
+nb::object text_of(const std::string& bytes) {
   return nb::steal(PyUnicode_DecodeUTF8(bytes.data(), std::ssize(bytes), "replace"));
 }
 
@@ -52,7 +52,7 @@ nb::list texts_of(const std::vector<std::string>& messages) {
 }
 
 void raise_in_python(const std::exception_ptr& thrown, void* error_type) {
-  const auto raise = [&](std::string_view message) {
+  const auto raise = [&](const std::string& message) {
     PyErr_SetObject(static_cast<PyObject*>(error_type), text_of(message).ptr());
   };
   try {
