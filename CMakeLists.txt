@@ -35,6 +35,7 @@ add_subdirectory(jobs)
 add_subdirectory(harness)
 add_subdirectory(cli)
 add_subdirectory(python)
+add_subdirectory(mpi)
 add_library(skytune::commands ALIAS skytune_commands)
 
 if(BUILD_TESTING)

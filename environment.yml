@@ -27,6 +27,7 @@ dependencies:
   - libpng>=1.6
   - libsqlite
   - nlohmann_json>=3.11
+  - openmpi>=5
   - simdutf>=7
   - tbb-devel>=2022
   - tomlplusplus>=3.3

@@ -22,7 +22,14 @@ target_link_libraries(skytune_commands
   PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 skytune_optimise_for_build_time(skytune_commands)
 
-add_executable(skytune tools/info.cpp tools/main.cpp tools/tools.cpp)
-target_link_libraries(skytune PRIVATE skytune_commands skytune_reductions nlohmann_json::nlohmann_json)
+# The commands of the tuned tools, which skytune-mpi has too.
+add_library(skytune_tools tools/info.cpp tools/tools.cpp)
+target_link_libraries(skytune_tools
+  PUBLIC skytune_commands skytune_reductions
+  PRIVATE nlohmann_json::nlohmann_json)
+skytune_optimise_for_build_time(skytune_tools)
+
+add_executable(skytune tools/main.cpp)
+target_link_libraries(skytune PRIVATE skytune_tools)
 skytune_optimise_for_build_time(skytune)
 target_compile_definitions(skytune PRIVATE SKYTUNE_VERSION="${PROJECT_VERSION}")

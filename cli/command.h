@@ -40,6 +40,12 @@ struct Command {
 int run_program(int count, char** arguments, const Program& program,
                 std::vector<Command> commands = {});
 
+/// The same without the harness's commands.
+int run_commands(int count, char** arguments, const Program& program,
+                 const std::vector<Command>& commands);
+/// One line, for the user.
+std::string message_of(const std::exception& failure);
+
 /// Solves a workload's problem and delivers the answer where the invocation's `output` says.
 using Deliver = std::function<void(const Invocation&, const KnobValues&)>;
 

@@ -106,7 +106,17 @@ int run_program(int count, char** arguments, const Program& program,
         calibrate_command, history_command, report_command}) {
     commands.push_back(make(program));
   }
-  std::string message;
+  return run_commands(count, arguments, program, commands);
+}
+
+std::string message_of(const std::exception& failure) {
+  if (const auto* error = dynamic_cast<const std::filesystem::filesystem_error*>(&failure))
+    return fmt::format("{}: {}", error->path1().string(), error->code().message());
+  return typeid(failure) == typeid(std::bad_alloc) ? "out of memory" : failure.what();
+}
+
+int run_commands(int count, char** arguments, const Program& program,
+                 const std::vector<Command>& commands) {
   try {
     const ExitStatus status = dispatch({arguments + 1, arguments + count}, program, commands);
     if (std::fflush(stdout) != 0) throw file_error("standard output", "write");
@@ -115,14 +125,9 @@ int run_program(int count, char** arguments, const Program& program,
     notice("Interrupted.");
     std::signal(interrupt.signal, SIG_DFL);
     std::raise(interrupt.signal);
-  } catch (const std::bad_alloc&) {
-    message = "out of memory";
-  } catch (const std::filesystem::filesystem_error& error) {
-    message = fmt::format("{}: {}", error.path1().string(), error.code().message());
-  } catch (const std::exception& error) {
-    message = error.what();
+  } catch (const std::exception& failure) {
+    notice(fmt::format("{}: {}", program.name, message_of(failure)));
   }
-  notice(fmt::format("{}: {}", program.name, message));
   return static_cast<int>(ExitStatus::bad_input);
 }
 

@@ -10,6 +10,8 @@
 #include <span>
 #include <vector>
 
+#include "core/memory_cap.h"
+
 namespace skytune {
 namespace {
 
@@ -20,6 +22,12 @@ constexpr std::size_t stretch = 4 * huge_page;
 /// Rounding up lets the tail be a huge page too.
 std::size_t in_huge_pages(std::size_t bytes) {
   return (bytes + huge_page - 1) / huge_page * huge_page;
+}
+
+/// What a block counts for under a MemoryCap. Small ones are not worth the shared counter.
+std::size_t counted_bytes(std::size_t bytes) {
+  if (bytes >= huge_page / 2) return in_huge_pages(bytes);
+  return bytes >= 16384 ? bytes : 0;
 }
 
 bool is_mapped_directly(std::size_t bytes) {
@@ -61,6 +69,12 @@ struct Spares {
     }
   }
 
+  void keep_at_most(std::size_t bytes) {
+    const std::scoped_lock lock(mutex);
+    for (; stretches.size() * stretch > bytes; stretches.pop_back())
+      munmap(stretches.back(), stretch);
+  }
+
   /// Returns what it has not taken.
   std::span<char> take_from(std::span<char> block) {
     // Each stretch that is moved may become a mapping, and Linux allows a process 65,530.
@@ -77,9 +91,7 @@ struct Spares {
 
 constinit Spares spares;
 
-}  // namespace
-
-void* allocate_untouched(std::size_t bytes) {
+void* allocate(std::size_t bytes) {
   if (is_mapped_directly(bytes)) {
     const std::span block(map_aligned(in_huge_pages(bytes)), in_huge_pages(bytes));
     spares.move_into(block);
@@ -95,7 +107,24 @@ void* allocate_untouched(std::size_t bytes) {
   return memory;
 }
 
+}  // namespace
+
+void* allocate_untouched(std::size_t bytes) {
+  const std::size_t counted = counted_bytes(bytes);
+  if (counted == 0) return allocate(bytes);
+  const std::size_t room = charge_memory(counted);
+  try {
+    void* const memory = allocate(bytes);
+    spares.keep_at_most(room);
+    return memory;
+  } catch (const std::bad_alloc&) {
+    refund_memory(counted);
+    throw;
+  }
+}
+
 void release_memory(void* memory, std::size_t bytes) {
+  if (const std::size_t counted = counted_bytes(bytes)) refund_memory(counted);
   if (!is_mapped_directly(bytes)) {
     std::free(memory);
     return;

@@ -9,7 +9,7 @@
 namespace skytune {
 
 /// Memory for release_memory(), aligned to 64 bytes. Large blocks ask for huge pages, which makes
-/// their first touch several times cheaper.
+/// their first touch several times cheaper. It counts under any MemoryCap.
 void* allocate_untouched(std::size_t bytes);
 void release_memory(void* memory, std::size_t bytes);
 

@@ -48,8 +48,8 @@ void replace_slot(const char* from, const char* to) {
 
 }  // namespace
 
-OutputFile::OutputFile(fs::path path, bool overwrite)
-    : path_(std::move(path)), overwrite_(overwrite) {
+OutputFile::OutputFile(fs::path path, bool overwrite, const fs::path& kept)
+    : path_(std::move(path)), overwrite_(overwrite), is_kept_(!kept.empty()) {
   if (path_.empty() || path_ == "-") {
     path_ = "standard output";
     descriptor_ = Descriptor(dup(STDOUT_FILENO));
@@ -67,15 +67,24 @@ OutputFile::OutputFile(fs::path path, bool overwrite)
   std::call_once(once, handle_fatal_signals);
 
   target_ = exists ? fs::canonical(path_) : path_;
-  temporary_ = target_.parent_path() / fmt::format(".skytune-{:08x}.part", std::random_device{}());
-  descriptor_ = Descriptor(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  temporary_ = is_kept_ ? kept : target_.parent_path() / hidden_name();
+  descriptor_ = Descriptor(open(
+      temporary_.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (is_kept_ ? O_NOFOLLOW : O_EXCL), 0666));
   if (!descriptor_) throw file_error(path_, "write");
-  replace_slot(nullptr, temporary_.c_str());
+  if (is_kept_) {
+    sync_folder(kept.parent_path());
+  } else {
+    replace_slot(nullptr, temporary_.c_str());
+  }
   if (exists) fchmod(descriptor_.get(), existing.st_mode & 0777);
 }
 
+std::string OutputFile::hidden_name() {
+  return fmt::format(".skytune-{:08x}.part", std::random_device{}());
+}
+
 OutputFile::~OutputFile() {
-  if (temporary_.empty()) return;
+  if (temporary_.empty() || is_kept_) return;
   unlink(temporary_.c_str());
   replace_slot(temporary_.c_str(), nullptr);
 }
@@ -94,11 +103,11 @@ void OutputFile::reserve(std::size_t bytes) {
 }
 
 void OutputFile::write(std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = ::write(descriptor_.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno == EINTR) continue;
-    if (written < 0) throw file_error(path_, "write");
-    bytes.remove_prefix(static_cast<std::size_t>(written));
+  if (!write_all(descriptor_.get(), bytes)) throw file_error(path_, "write");
+  // The disk then works alongside the job, and leaves little for sync() to wait for.
+  if (is_kept_ && (unsent_bytes_ += bytes.size()) >= (std::size_t{8} << 20)) {
+    sync_file_range(descriptor_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
+    unsent_bytes_ = 0;
   }
 }
 
@@ -108,9 +117,11 @@ void OutputFile::rewrite_start(std::string_view bytes) {
   lseek(descriptor_.get(), 0, SEEK_END);
 }
 
-void OutputFile::restart() {
-  if (ftruncate(descriptor_.get(), 0) != 0) throw file_error(path_, "write");
-  lseek(descriptor_.get(), 0, SEEK_SET);
+void OutputFile::restart(std::size_t size) { descriptor_.continue_at(size, temporary_); }
+
+std::size_t OutputFile::sync() {
+  if (fdatasync(descriptor_.get()) != 0) throw file_error(path_, "write");
+  return static_cast<std::size_t>(lseek(descriptor_.get(), 0, SEEK_CUR));
 }
 
 void OutputFile::commit() {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <string>
 #include <string_view>
 
 #include "core/descriptor.h"
@@ -14,7 +15,8 @@ namespace skytune {
 class OutputFile {
  public:
   /// Fails at once if the target cannot be written, or exists and `overwrite` is false.
-  OutputFile(std::filesystem::path path, bool overwrite);
+  /// With `kept`, that is the hidden file: it is never removed, and restart() must come first.
+  OutputFile(std::filesystem::path path, bool overwrite, const std::filesystem::path& kept = {});
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -25,20 +27,27 @@ class OutputFile {
   void write(std::string_view bytes);
   void commit();
 
-  /// Whether the two calls below may be made: not on a pipe or a device.
+  /// Whether the three calls below may be made: not on a pipe or a device.
   bool can_rewrite() const { return !temporary_.empty(); }
   /// Replaces as many bytes at the start.
   void rewrite_start(std::string_view bytes);
-  /// Discards all that was written.
-  void restart();
+  /// Discards all that was written after the first `size` bytes.
+  void restart(std::size_t size = 0);
+  /// Returns the size, once all that was written is on the disk.
+  std::size_t sync();
+
+  void refuse_existing() const;
+  /// A new name for a hidden file.
+  static std::string hidden_name();
 
  private:
-  void refuse_existing() const;
-
   std::filesystem::path path_;
   std::filesystem::path target_;  // With links followed.
   std::filesystem::path temporary_;
   bool overwrite_;
+  bool is_kept_;
+  /// Of a kept file: the bytes since the disk was last told to start on them.
+  std::size_t unsent_bytes_ = 0;
   Descriptor descriptor_;
 };
 

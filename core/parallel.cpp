@@ -69,6 +69,8 @@ void run_with_tbb(std::size_t tasks, int threads, const Task& task) {
 
 }  // namespace
 
+bool is_in_parallel_for() { return is_in_block; }
+
 void parallel_for(const Execution& execution, std::size_t rows,
                   const std::function<void(const Block&)>& body) {
   const std::size_t blocks = block_count(execution, rows);

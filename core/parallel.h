@@ -24,6 +24,9 @@ struct Execution {
   }
 };
 
+/// For work that is itself one block of many.
+inline constexpr Execution one_thread{.runtime = Runtime::serial, .threads = 1};
+
 /// Rows [begin, end). `index` counts blocks from 0. `worker` is below Execution::workers(), and
 /// no two blocks that run at the same time share it.
 struct Block {
@@ -44,6 +47,9 @@ inline std::size_t block_count(const Execution& execution, std::size_t rows) {
 /// runs on that thread alone, as worker 0.
 void parallel_for(const Execution& execution, std::size_t rows,
                   const std::function<void(const Block&)>& body);
+
+/// Whether this thread is running a block.
+bool is_in_parallel_for();
 
 /// A T for each worker, each on cache lines of its own.
 template <class T>

@@ -54,6 +54,10 @@ std::vector<std::string> split(std::string_view text, char separator) {
   }
 }
 
+std::vector<std::string> split_list(std::string_view text) {
+  return text.empty() ? std::vector<std::string>() : split(text, ',');
+}
+
 std::string join(std::span<const std::string> pieces, std::string_view separator) {
   return fmt::to_string(fmt::join(pieces, separator));
 }

@@ -16,6 +16,8 @@ std::string upper_case(std::string_view text);
 std::string_view trim(std::string_view text);
 /// The trimmed pieces between separators, empty ones included.
 std::vector<std::string> split(std::string_view text, char separator);
+/// The same between commas, but none for empty text.
+std::vector<std::string> split_list(std::string_view text);
 std::string join(std::span<const std::string> pieces, std::string_view separator);
 
 /// With every `from` changed to `to`.

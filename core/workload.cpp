@@ -39,11 +39,14 @@ std::vector<fs::path> Arguments::input_files() const {
   return files;
 }
 
+std::string Arguments::given(const std::string& option) const {
+  const auto found = options.find(option);
+  return found == options.end() ? "" : found->second;
+}
+
 bool Arguments::is_set(const std::string& flag) const {
-  const auto found = options.find(flag);
-  if (found == options.end() || found->second.empty()) return false;
-  return at_place(flag, [&] {
-    return choose<bool>("value", found->second, {{"true", true}, {"false", false}});
+  return !given(flag).empty() && at_place(flag, [&] {
+    return choose<bool>("value", given(flag), {{"true", true}, {"false", false}});
   });
 }
 

@@ -41,6 +41,8 @@ struct Arguments {
   std::vector<std::filesystem::path> input_files() const;
   double input_bytes() const;
 
+  /// Empty too for an option that the workload lacks.
+  std::string given(const std::string& option) const;
   /// Whether a flag was given, or is true in a config.
   bool is_set(const std::string& flag) const;
 

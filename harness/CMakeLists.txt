@@ -1,7 +1,7 @@
 find_package(nlohmann_json REQUIRED GLOBAL)
 find_package(tomlplusplus REQUIRED)
 find_package(Python3 COMPONENTS Interpreter GLOBAL)
-set(SKYTUNE_NATIVE_LIBRARIES libdw libxxhash sqlite3 CACHE INTERNAL "")
+set(SKYTUNE_NATIVE_LIBRARIES libdw libxxhash CACHE INTERNAL "")
 pkg_check_modules(skytune_native REQUIRED IMPORTED_TARGET ${SKYTUNE_NATIVE_LIBRARIES})
 # Profiled children preload these. Nothing links them, so timed runs never pay for them.
 find_library(SKYTUNE_CPU_PROFILER profiler REQUIRED)
@@ -63,7 +63,6 @@ add_library(skytune_harness
   store/report.cpp
   store/results.cpp
   store/results_file.cpp
-  store/sqlite.cpp
   store/summary.cpp
   sweep.cpp
   tuned/adopt.cpp

@@ -28,7 +28,12 @@ set(batch_sources
   adapters.cpp
   astropy_header.cpp
   boxed_rows.cpp
+  cache/chunk_cache.cpp
+  cache/shelf.cpp
+  cache/stored_table.cpp
   cells.cpp
+  checkpoint/checkpoint.cpp
+  checkpoint/resumable_pass.cpp
   columnar/bridge.cpp
   columnar/ipc.cpp
   columnar/large_group.cpp
@@ -53,6 +58,7 @@ set(batch_sources
   output.cpp
   read_whole.cpp
   scan.cpp
+  share.cpp
   sink.cpp
   table.cpp
   votable/document.cpp

@@ -26,6 +26,9 @@ class SourceAdapter : public TableSource {
     inner_->settle(columns, tuning);
   }
 
+ protected:
+  TableSource& inner() const { return *inner_; }
+
  private:
   std::unique_ptr<TableSource> inner_;
 };

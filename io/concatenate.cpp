@@ -13,29 +13,32 @@ Table decoded(const Piece& piece) {
 
 class Concatenation : public TableSource {
  public:
-  explicit Concatenation(FileSet files)
-      : files_(std::move(files)), first_(files_.open(0)), names_(files_.count) {
-    names_[0] = first_->name(0);
-  }
+  explicit Concatenation(FileSet files) : files_(std::move(files)), first_(files_.open(0)) {}
 
-  std::string name(std::size_t file) const override { return names_[file]; }
+  std::string name(std::size_t file) const override { return files_.names[file]; }
   std::string format() const override {
-    return fmt::format("{}, {}", first_->format(), counted(names_.size(), "file"));
+    return fmt::format("{}, {}", first_->format(), counted(files(), "file"));
   }
   Schema schema() const override { return first_->schema(); }
   bool declares_types() const override { return first_->declares_types(); }
 
+  std::size_t files() const override { return files_.names.size(); }
+
   Cursor start(const Columns& columns, const IoTuning& tuning) override {
+    return start_at(0, columns, tuning);
+  }
+
+  Cursor start_at(std::size_t file, const Columns& columns, const IoTuning& tuning) override {
     const auto pass =
         std::make_shared<const Pass>(columns, tuning, schema(), select_fields(schema(), columns));
-    return [this, pass, file = std::size_t{0},
+    return [this, pass, file,
             opened = Opened()](Workspace& workspace) mutable -> std::optional<Piece> {
-      for (; file < names_.size(); ++file, opened.cursor = nullptr) {
+      for (; file < files(); ++file, opened.cursor = nullptr) {
         const auto piece_of = [&, own = file](std::function<Table()> decode, double progress) {
-          return Piece{.decode = std::move(decode),
-                       .file = own,
-                       .progress = (static_cast<double>(own) + progress) /
-                                   static_cast<double>(names_.size())};
+          return Piece{
+              .decode = std::move(decode),
+              .file = own,
+              .progress = (static_cast<double>(own) + progress) / static_cast<double>(files())};
         };
         if (!opened.cursor && file > 0 && files_.is_small && files_.is_small(file))
           return piece_of([this, pass, &workspace,
@@ -51,7 +54,7 @@ class Concatenation : public TableSource {
           }
         } catch (const RowError&) {
           // As a piece, the failure gets its file's name and row.
-          file = names_.size();
+          file = files();
           return piece_of(
               [failure = std::current_exception()]() -> Table { std::rethrow_exception(failure); },
               1);
@@ -62,7 +65,7 @@ class Concatenation : public TableSource {
   }
 
   void settle(const Columns& columns, const IoTuning& tuning) override {
-    for (std::size_t file = 0; file < names_.size(); ++file) {
+    for (std::size_t file = 0; file < files(); ++file) {
       const std::shared_ptr<TableSource> source = open(file);
       source->settle(counterparts(*source, columns), tuning);
     }
@@ -110,10 +113,7 @@ class Concatenation : public TableSource {
   }
 
   std::shared_ptr<TableSource> open(std::size_t file) {
-    if (file == 0) return first_;
-    std::shared_ptr<TableSource> source = files_.open(file);
-    names_[file] = source->name(0);
-    return source;
+    return file == 0 ? first_ : files_.open(file);
   }
 
   Columns counterparts(const TableSource& source, Columns columns) const {
@@ -162,13 +162,13 @@ class Concatenation : public TableSource {
 
   FileSet files_;
   std::shared_ptr<TableSource> first_;
-  std::vector<std::string> names_;
 };
 
 }  // namespace
 
 std::unique_ptr<TableSource> concatenate(FileSet files) {
-  return files.count == 1 ? files.open(0) : std::make_unique<Concatenation>(std::move(files));
+  return files.names.size() == 1 ? files.open(0)
+                                 : std::make_unique<Concatenation>(std::move(files));
 }
 
 }  // namespace skytune

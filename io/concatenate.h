@@ -8,7 +8,8 @@
 namespace skytune {
 
 struct FileSet {
-  std::size_t count = 0;
+  /// One for each file, as its source would give it.
+  std::vector<std::string> names;
   /// Any thread may call this.
   std::function<std::unique_ptr<TableSource>(std::size_t file)> open;
   /// If set, tells which files to read as one batch each. Many such are then opened at once.

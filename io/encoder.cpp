@@ -40,19 +40,23 @@ class RowWriter {
     blank_ = initial_facts(arrow::schema(fields, schema->metadata()));
   }
 
-  std::size_t write() {
-    const bool may_guess =
-        format_.header_has_totals ? sink_.can_rewrite_start() : sink_.can_restart();
-    if (may_guess) {
-      try {
-        return write_on_guess();
-      } catch (const FactsOverturned&) {
-        sink_.restart();
-      }
+  /// Nothing, if the facts of the first batch will not do.
+  std::optional<std::size_t> write_once(ResumablePass* pass) {
+    if (!(format_.header_has_totals ? sink_.can_rewrite_start() : sink_.can_restart()))
+      return std::nullopt;
+    try {
+      return write_on_guess(pass);
+    } catch (const FactsOverturned&) {
+      return std::nullopt;
     }
+  }
+
+  std::size_t write() {
+    if (const std::optional<std::size_t> rows = write_once(nullptr)) return *rows;
+    sink_.restart();
     const TableFacts facts = survey_all();
     const std::unique_ptr<Encoder> encoder = make_encoder(facts);
-    return write_pass(*encoder, facts, header(*encoder, facts)).rows;
+    return write_pass(*encoder, facts, header(*encoder, facts), nullptr).rows;
   }
 
  private:
@@ -101,7 +105,7 @@ class RowWriter {
            });
   }
 
-  std::size_t write_on_guess() {
+  std::size_t write_on_guess(ResumablePass* pass) {
     TableFacts guess = blank_;
     if (!surveyed_.empty()) {
       if (const Table first = first_batch(source_, tuning_))
@@ -109,8 +113,9 @@ class RowWriter {
     }
     if (!holds(guess, guess)) throw FactsOverturned();
     const std::unique_ptr<Encoder> encoder = make_encoder(guess);
+    if (pass != nullptr && !encoder->can_resume()) throw FactsOverturned();
     const std::string written = header(*encoder, guess);
-    const TableFacts found = write_pass(*encoder, guess, written);
+    const TableFacts found = write_pass(*encoder, guess, written, pass);
     const std::string right = header(*encoder, found);
     if (right == written) return found.rows;
     if (right.size() != written.size() || !sink_.can_rewrite_start()) throw FactsOverturned();
@@ -135,25 +140,73 @@ class RowWriter {
   }
 
   /// Returns the facts of what it wrote.
-  TableFacts write_pass(Encoder& encoder, const TableFacts& assumed, const std::string& start) {
-    sink_.write(start);
-    if (const auto rows = source_.rows()) sink_.expect(start.size() + encoder.bytes_of(*rows));
+  TableFacts write_pass(Encoder& encoder, const TableFacts& assumed, const std::string& start,
+                        ResumablePass* pass) {
+    TableFacts none = assumed;
+    none.rows = 0;
+    for (ColumnFacts& column : none.columns) column.array_elements = 0;
+    TableFacts found = none;
+    const auto begin = [&] {
+      sink_.write(start);
+      if (const auto rows = source_.rows()) sink_.expect(start.size() + encoder.bytes_of(*rows));
+    };
 
-    TableFacts found = assumed;
-    found.rows = 0;
-    for (ColumnFacts& column : found.columns) column.array_elements = 0;
-    PerWorker<TableFacts> parts(tuning_, found);
     PerWorker<EncodingRoom> rooms(tuning_);
     const Columns columns = all_columns(source_);
-    scan(source_, columns, tuning_, [&](const Batch& batch) {
-      const Table table = take_in(batch.table, columns, parts[batch.worker]);
-      if (!holds(assumed, parts[batch.worker])) throw FactsOverturned();
-      sink_.write(batch, [&] { return encoder.encode(table, batch, rooms[batch.worker]); });
-    });
-    for (std::size_t i = 0; i < parts.size(); ++i) merge(parts[i], found);
-    if (!holds(assumed, found)) throw FactsOverturned();
+    const auto write_batch = [&] {
+      PerWorker<TableFacts> parts(tuning_, none);
+      scan(source_, columns, tuning_, [&](const Batch& batch) {
+        const Table table = take_in(batch.table, columns, parts[batch.worker]);
+        if (!holds(assumed, parts[batch.worker])) throw FactsOverturned();
+        sink_.write(batch, [&] { return encoder.encode(table, batch, rooms[batch.worker]); });
+      });
+      for (std::size_t i = 0; i < parts.size(); ++i) merge(parts[i], found);
+      if (!holds(assumed, found)) throw FactsOverturned();
+    };
+    if (pass != nullptr) {
+      pass->run(tuning_, resumption(encoder, start, found, begin), write_batch);
+    } else {
+      begin();
+      write_batch();
+    }
     encoder.finish(sink_);
     return found;
+  }
+
+  /// The state is the sink's mark, the rows, the facts that may grow without overturning a header,
+  /// and the encoder's own.
+  Resumption resumption(Encoder& encoder, const std::string& start, TableFacts& found,
+                        const std::function<void()>& begin) {
+    const auto restore = [&, begin](const Resumption::State& state) {
+      if (state.empty()) {
+        sink_.resume({});
+        begin();
+        return;
+      }
+      std::size_t next = 0;
+      const auto take = [&] { return state.at(next++); };
+      sink_.resume({take(), take(), take()});
+      found.rows = take();
+      for (ColumnFacts& column : found.columns) {
+        column.has_null = take() != 0;
+        column.marker_is_taken = take() != 0;
+        column.longest_array = take();
+        column.array_elements = take();
+      }
+      encoder.restore(std::span(state).subspan(next));
+    };
+    const auto save = [&] {
+      const Sink::Mark mark = sink_.save();
+      Resumption::State state{mark[0], mark[1], mark[2], found.rows};
+      for (const ColumnFacts& column : found.columns) {
+        state.insert(state.end(),
+                     {std::uint64_t{column.has_null}, std::uint64_t{column.marker_is_taken},
+                      column.longest_array, column.array_elements});
+      }
+      std::ranges::copy(encoder.state(), std::back_inserter(state));
+      return state;
+    };
+    return {.layout = start, .restore = restore, .save = save};
   }
 
   TableSource& source_;
@@ -169,6 +222,12 @@ class RowWriter {
 
 std::string how_to_leave_out(const std::string& column) {
   return fmt::format("write Parquet, or leave it out with skytune convert --exclude '{}'", column);
+}
+
+std::optional<std::size_t> write_rows_resumably(TableSource& source, ResumablePass& pass,
+                                                const RowFormat& format, Sink& sink,
+                                                const IoTuning& tuning) {
+  return RowWriter(source, format, sink, tuning).write_once(&pass);
 }
 
 std::size_t write_rows(TableSource& source, const RowFormat& format, Sink& sink,

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "io/checkpoint/resumable_pass.h"
 #include "io/sink.h"
 #include "io/source.h"
 
@@ -71,6 +72,12 @@ class Encoder {
   /// Called from many threads at once. `table` is the batch in the types of the facts.
   virtual std::string_view encode(const Table& table, const Batch& batch, EncodingRoom& room) = 0;
   virtual void finish(Sink& /*sink*/) {}
+
+  /// Whether a file can be taken up again from its bytes so far and state().
+  virtual bool can_resume() const { return true; }
+  /// What it remembers from one batch to the next.
+  virtual Resumption::State state() const { return {}; }
+  virtual void restore(std::span<const std::uint64_t> /*state*/) {}
 };
 
 struct RowFormat {
@@ -94,6 +101,12 @@ std::string how_to_leave_out(const std::string& column);
 /// Returns the number of rows. The types of `source` may prove too narrow: see with_final_types().
 std::size_t write_rows(TableSource& source, const RowFormat& format, Sink& sink,
                        const IoTuning& tuning);
+
+/// The same in batches, through a pass that lies under `source`. Returns nothing if the rows cannot
+/// be written in one pass that can be resumed.
+std::optional<std::size_t> write_rows_resumably(TableSource& source, ResumablePass& pass,
+                                                const RowFormat& format, Sink& sink,
+                                                const IoTuning& tuning);
 
 /// The facts of a table with no rows.
 TableFacts initial_facts(const Schema& schema);

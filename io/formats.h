@@ -15,6 +15,9 @@
 
 namespace skytune {
 
+class Checkpoint;
+class ResumablePass;
+
 /// What to do about a file that cannot be read to its end. Each that is skipped gets a notice.
 enum class BadFiles { refuse, skip };
 
@@ -41,6 +44,18 @@ struct Destination {
   bool overwrite = false;
   /// If set, it is handed the whole table, and no file is written.
   std::function<void(Table)> receive;
+  /// If set, the file grows where this can find it again, and is delivered through it.
+  Checkpoint* checkpoint = nullptr;
+};
+
+/// The file of a Destination, whatever it is to hold.
+class DestinationFile : public OutputFile {
+ public:
+  explicit DestinationFile(const Destination& destination);
+  void deliver();
+
+ private:
+  Checkpoint* checkpoint_;
 };
 
 std::vector<std::string> output_formats();
@@ -55,6 +70,8 @@ class TableOutput {
 
   /// Returns the number of rows. The source may be read more than once.
   std::size_t write(TableSource& source, const IoTuning& tuning);
+  /// The same in batches, through a pass that lies under `source`, unless `pass` is null.
+  std::size_t write(TableSource& source, const IoTuning& tuning, ResumablePass* pass);
   void write(TableView table, const Execution& execution);
   /// As output_formats() names it.
   const std::string& format() const { return format_; }
@@ -66,7 +83,7 @@ class TableOutput {
   bool is_gzip_;
   std::function<void(Table)> receive_;
   /// Unless the table is received.
-  std::optional<OutputFile> file_;
+  std::optional<DestinationFile> file_;
   Table received_;
 };
 

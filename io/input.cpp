@@ -18,27 +18,6 @@ constexpr std::size_t copy_bytes = std::size_t{1} << 20;
 
 }  // namespace
 
-TemporaryFile::TemporaryFile() : folder_(fs::temp_directory_path()) {
-  std::string name = folder_ / "skytune-XXXXXX";
-  descriptor_ = Descriptor(mkostemp(name.data(), O_CLOEXEC));
-  if (!descriptor_) throw file_error(folder_, "write a temporary file (TMPDIR sets where)");
-  unlink(name.c_str());
-}
-
-void TemporaryFile::append(std::string_view bytes) {
-  size_ += bytes.size();
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor_.get(), bytes.data(), bytes.size());
-    if (written < 0 && errno == EINTR) continue;
-    if (written < 0) throw file_error(folder_, "write a temporary file (TMPDIR sets where)");
-    bytes.remove_prefix(static_cast<std::size_t>(written));
-  }
-}
-
-InputFile TemporaryFile::reopen(const fs::path& name) && {
-  return {name, std::move(descriptor_), size_};
-}
-
 SharedFile open_input(const fs::path& path) {
   std::error_code ignored;
   const bool is_standard = path == "-";
@@ -47,13 +26,13 @@ SharedFile open_input(const fs::path& path) {
   const fs::path name = is_standard ? "standard input" : path;
   const Descriptor pipe(is_standard ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!pipe) throw file_error(name, "open");
-  TemporaryFile copy;
+  AppendFile copy;
   Buffer<char> bytes(copy_bytes);
   while (const ssize_t got = read(pipe.get(), bytes.data(), bytes.size())) {
     if (got < 0 && errno != EINTR) throw file_error(name, "read");
     if (got > 0) copy.append({bytes.data(), static_cast<std::size_t>(got)});
   }
-  return std::make_shared<InputFile>(std::move(copy).reopen(name));
+  return std::make_shared<InputFile>(copy.reopen(name));
 }
 
 bool is_gzip(const InputFile& file) { return file.text(0, 2) == "\x1f\x8b"; }
@@ -61,10 +40,10 @@ bool is_gzip(const InputFile& file) { return file.text(0, 2) == "\x1f\x8b"; }
 SharedFile unpacked(const SharedFile& file) {
   if (!is_gzip(*file)) return file;
   ByteReader reader(file);
-  TemporaryFile copy;
+  AppendFile copy;
   Buffer<char> bytes(copy_bytes);
   while (const std::size_t got = reader.read(bytes)) copy.append({bytes.data(), got});
-  return std::make_shared<InputFile>(std::move(copy).reopen(file->path()));
+  return std::make_shared<InputFile>(copy.reopen(file->path()));
 }
 
 /// Inflates one gzip member after another, and checks each one's CRC.

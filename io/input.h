@@ -7,36 +7,21 @@
 #include <string>
 #include <string_view>
 
+#include "core/append_file.h"
 #include "core/buffer.h"
 #include "core/input_file.h"
 
 namespace skytune {
 
-/// A file without a name, in $TMPDIR or /tmp, which is gone when it is closed.
-class TemporaryFile {
- public:
-  TemporaryFile();
-
-  std::size_t size() const { return size_; }
-  void append(std::string_view bytes);
-  /// `name` is what messages call it.
-  InputFile reopen(const std::filesystem::path& name) &&;
-
- private:
-  std::filesystem::path folder_;
-  Descriptor descriptor_;
-  std::size_t size_ = 0;
-};
-
 using SharedFile = std::shared_ptr<const InputFile>;
 
-/// Standard input ("-") and pipes are first copied to a TemporaryFile, so that they can be read
+/// Standard input ("-") and pipes are first copied to a temporary file, so that they can be read
 /// more than once.
 SharedFile open_input(const std::filesystem::path& path);
 
 bool is_gzip(const InputFile& file);
 
-/// The file itself, or if it is gzip its content in a TemporaryFile.
+/// The file itself, or if it is gzip its content in a temporary file.
 SharedFile unpacked(const SharedFile& file);
 
 /// Reads a file from front to back, inflating it if it is gzip.

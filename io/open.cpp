@@ -99,6 +99,10 @@ struct Input {
   Choices<std::string> keys;
   const LentTable* lent = nullptr;
 
+  std::string name() const {
+    if (lent != nullptr) return lent->name();
+    return copy ? copy->path() : path;
+  }
   std::unique_ptr<TableSource> open(const std::shared_ptr<SeenKinds>& seen) const {
     if (lent != nullptr) return lent->open();
     return add_constants(open_file(copy ? copy : open_input(path), part, seen), keys);
@@ -135,7 +139,7 @@ std::vector<Input> files_of(const std::vector<std::string>& inputs) {
 /// Reads every file through, since damage may lie at its end and none of a bad file's rows may be
 /// used.
 void drop_bad_files(std::vector<Input>& files) {
-  const IoTuning alone{{.runtime = Runtime::serial}};
+  const IoTuning alone{one_thread};
   std::vector<std::string> faults(files.size());
   parallel_for(Execution().with_blocks_of(1), files.size(), [&](const Block& block) {
     try {
@@ -212,7 +216,9 @@ std::unique_ptr<TableSource> open_tables(const std::vector<std::string>& inputs,
     // Among mixed formats, the order in which text files are opened could decide a type.
     return file.bytes <= small_bytes && file.path.extension() == files->front().path.extension();
   };
-  return concatenate({.count = files->size(), .open = open, .is_small = is_small});
+  std::vector<std::string> names;
+  std::ranges::transform(*files, std::back_inserter(names), &Input::name);
+  return concatenate({.names = std::move(names), .open = open, .is_small = is_small});
 }
 
 Table read_table(const std::string& input, const Execution& execution) {

@@ -1,4 +1,5 @@
 #include "core/text.h"
+#include "io/cache/stored_table.h"
 #include "io/columnar/columnar.h"
 #include "io/csv/writer.h"
 #include "io/fits/writer.h"
@@ -10,18 +11,19 @@ namespace {
 
 namespace fs = std::filesystem;
 using votable::Serialization;
-using Writer = std::function<std::size_t(TableSource&, Sink&, const IoTuning&)>;
 
-Writer in_rows(RowFormat format) {
-  return [format = std::move(format)](TableSource& source, Sink& sink, const IoTuning& tuning) {
-    return write_rows(source, format, sink, tuning);
-  };
-}
+/// A format is one of these.
+struct Writer {
+  std::optional<RowFormat> rows;
+  std::function<std::size_t(TableSource&, Sink&, const IoTuning&)> columns;
+};
+
+Writer in_rows(RowFormat format) { return {.rows = std::move(format)}; }
 
 Writer in_ipc(bool as_stream) {
-  return [as_stream](TableSource& source, Sink& sink, const IoTuning& tuning) {
+  return {.columns = [as_stream](TableSource& source, Sink& sink, const IoTuning& tuning) {
     return write_ipc(source, sink, tuning, as_stream);
-  };
+  }};
 }
 
 Choices<Writer> writers() {
@@ -33,7 +35,7 @@ Choices<Writer> writers() {
           {"csv", in_rows(csv_format(','))},
           {"tsv", in_rows(csv_format('\t'))},
           {"ecsv", in_rows(ecsv_format())},
-          {"parquet", write_parquet},
+          {"parquet", Writer{.columns = write_parquet}},
           {"arrow", in_ipc(false)},
           {"arrow-stream", in_ipc(true)}};
 }
@@ -81,11 +83,24 @@ std::string format_of_name(const fs::path& path) {
   return found == formats.end() ? "" : found->second;
 }
 
+DestinationFile::DestinationFile(const Destination& destination)
+    : OutputFile(destination.path, destination.overwrite,
+                 destination.checkpoint != nullptr ? destination.checkpoint->partial_output() : ""),
+      checkpoint_(destination.checkpoint) {}
+
+void DestinationFile::deliver() {
+  if (checkpoint_ != nullptr) {
+    checkpoint_->deliver(*this);
+  } else {
+    commit();
+  }
+}
+
 TableOutput::TableOutput(const Destination& destination)
     : format_(format_for(destination)),
       is_gzip_(names_gzip(destination.format) || names_gzip(destination.path)),
       receive_(destination.receive) {
-  if (!receive_) file_.emplace(destination.path, destination.overwrite);
+  if (!receive_) file_.emplace(destination);
 }
 
 std::size_t TableOutput::write(TableSource& source, const IoTuning& tuning) {
@@ -96,13 +111,37 @@ std::size_t TableOutput::write(TableSource& source, const IoTuning& tuning) {
   }
   const Writer writer = choose("format", format_, writers());
   Sink sink(*file_, is_gzip_, tuning);
-  if (!sink.can_restart()) source.settle(columns, tuning);
+  if (sink.can_restart()) {
+    file_->restart();
+  } else {
+    source.settle(columns, tuning);
+  }
   const std::size_t rows = with_final_types(source, columns, tuning, [&] {
     sink.restart();
-    return writer(source, sink, tuning);
+    return writer.rows ? write_rows(source, *writer.rows, sink, tuning)
+                       : writer.columns(source, sink, tuning);
   });
   sink.finish();
   return rows;
+}
+
+std::size_t TableOutput::write(TableSource& source, const IoTuning& tuning, ResumablePass* pass) {
+  if (pass == nullptr) return write(source, tuning);
+  const Columns columns = all_columns(source);
+  const std::optional<RowFormat> format = choose("format", format_, writers()).rows;
+  if (format && pass->checkpoint().note("route").empty()) {
+    Sink sink(*file_, is_gzip_, tuning);
+    if (const std::optional<std::size_t> rows = with_final_types(source, columns, tuning, [&] {
+          return write_rows_resumably(source, *pass, *format, sink, tuning);
+        })) {
+      sink.finish();
+      return *rows;
+    }
+    pass->checkpoint().record({{"route", "journal"}});
+  }
+  // A journal takes no room in the cache.
+  ChunkCache cache(0, {});
+  return write(*stored_copy(source, {columns}, cache, pass, tuning), tuning);
 }
 
 void TableOutput::write(TableView table, const Execution& execution) {
@@ -111,7 +150,7 @@ void TableOutput::write(TableView table, const Execution& execution) {
 
 void TableOutput::commit() {
   if (file_) {
-    file_->commit();
+    file_->deliver();
   } else {
     receive_(std::move(received_));
   }

@@ -5,6 +5,7 @@
 
 #include <mutex>
 
+#include "core/memory_cap.h"
 #include "io/cells.h"
 #include "io/source.h"
 
@@ -44,6 +45,16 @@ Column join_others(const Type& type, const std::vector<Column>& parts) {
   return unwrap(arrow::Concatenate(arrays))->data();
 }
 
+/// Has the column count as a Buffer would, for as long as it lives.
+Column counted_under_caps(const Column& column) {
+  struct Counted {
+    explicit Counted(const Column& kept) : column(kept), charge(bytes_in(*kept)) {}
+    Column column;
+    MemoryCharge charge;
+  };
+  return {std::make_shared<Counted>(column), column.get()};
+}
+
 Table read_once(TableSource& source, const Columns& columns, const IoTuning& tuning) {
   const Schema schema = select_fields(source.schema(), columns);
   const std::optional<std::size_t> expected_rows = source.rows();
@@ -59,7 +70,14 @@ Table read_once(TableSource& source, const Columns& columns, const IoTuning& tun
   std::mutex mutex;
   std::vector<std::vector<Column>> parts(columns.size());
   std::size_t rows = 0;
+  MemoryCharge for_parts;
   const auto keep = [&](const Batch& batch) {
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      const arrow::ArrayData& part = *batch.table->column_data()[i];
+      if (homes[i].size() == 0 || part.GetValues<char>(1, 0) < homes[i].begin() ||
+          part.GetValues<char>(1, 0) >= homes[i].end())
+        for_parts.add(bytes_in(part));
+    }
     const std::scoped_lock lock(mutex);
     rows += rows_of(batch.table);
     for (std::size_t i = 0; i < parts.size(); ++i) {
@@ -75,7 +93,7 @@ Table read_once(TableSource& source, const Columns& columns, const IoTuning& tun
     const Type& type = schema->fields()[i]->type();
     const std::vector<Column> own = std::move(parts[i]);
     whole[i] = is_number(*type) ? join_numbers(type, own, rows, std::move(homes[i]))
-                                : join_others(type, own);
+                                : counted_under_caps(join_others(type, own));
   });
   return make_table(schema, rows, std::move(whole));
 }

@@ -114,7 +114,7 @@ class Scan {
       std::rethrow_exception(failure_);
     } catch (const RowError& error) {
       const std::size_t file = pieces_[failed_index_].file;
-      std::size_t row = error.row + 1;
+      std::size_t row = pieces_[failed_index_].rows_before + error.row + 1;
       for (std::size_t i = 0; i < failed_index_; ++i)
         row += pieces_[i].file == file ? pieces_[i].rows : 0;
       const std::string name = source_.name(file);
@@ -199,7 +199,7 @@ class Scan {
     meter.waited_for(reading);
     index = pieces_.size();
     if (ended_ || index == most_batches_ || failed_index_ < index) return std::nullopt;
-    if (index == 0) progress::expect(progress_steps);
+    if (index == 0 && !is_nested_) progress::expect(progress_steps);
     {
       const std::scoped_lock lock(state_);
       pieces_.emplace_back();
@@ -212,6 +212,8 @@ class Scan {
     }
     ended_ = false;
     pieces_[index].file = piece->file;
+    pieces_[index].rows_before = piece->rows_before;
+    if (is_nested_) return piece;
     for (; steps_shown_ < piece->progress * progress_steps; ++steps_shown_) progress::advance();
     return piece;
   }
@@ -232,6 +234,7 @@ class Scan {
 
   struct Drawn {
     std::size_t file = 0;
+    std::size_t rows_before = 0;
     std::size_t rows = 0;
   };
 
@@ -240,6 +243,7 @@ class Scan {
   Consume consume_;
   std::span<char* const> homes_;
   Caller* caller_ = Caller::current();
+  bool is_nested_ = is_in_parallel_for();
   /// One for each thread. Those that write come first.
   std::vector<StepMeter> meters_;
 

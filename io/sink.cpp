@@ -14,11 +14,20 @@ Sink::Sink(OutputFile& file, bool gzip, const IoTuning& tuning)
     : file_(file), gzip_(gzip), tuning_(tuning), rooms_(tuning) {}
 
 void Sink::restart() {
-  if (!std::exchange(started_, false)) return;
-  file_.restart();
+  if (started_) resume({});
+}
+
+Sink::Mark Sink::save() {
+  flush();
+  return {file_.sync(), plain_size_, crc_};
+}
+
+void Sink::resume(const Mark& mark) {
+  file_.restart(mark[0]);
   buffer_.clear();
-  plain_size_ = 0;
-  crc_ = 0;
+  started_ = mark[0] != 0;
+  plain_size_ = mark[1];
+  crc_ = static_cast<std::uint32_t>(mark[2]);
 }
 
 void Sink::rewrite_start(std::string_view bytes) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -25,6 +26,10 @@ class Sink {
   bool can_restart() const { return file_.can_rewrite(); }
   bool can_rewrite_start() const { return can_restart() && !gzip_; }
   void restart();
+  /// Makes all that has been written durable, and returns what resume() needs to go on from there.
+  using Mark = std::array<std::uint64_t, 3>;
+  Mark save();
+  void resume(const Mark& mark);
   void rewrite_start(std::string_view bytes);
   void expect(std::size_t total_bytes);
 

@@ -77,6 +77,8 @@ struct Piece {
   std::vector<Transform> transforms;
   /// Which of the source's files it is from.
   std::size_t file = 0;
+  /// The rows of that file that come before those of this scan.
+  std::size_t rows_before = 0;
   /// The share of the table that has been drawn, from 0 to 1.
   double progress = 0;
 };
@@ -105,6 +107,19 @@ class TableSource {
 
   /// Starts a pass that decodes only `columns`. One pass runs at a time.
   virtual Cursor start(const Columns& columns, const IoTuning& tuning) = 0;
+
+  // Adapters do not pass on these three.
+  virtual std::size_t files() const { return 1; }
+  /// Starts a pass at one of its files.
+  virtual Cursor start_at(std::size_t /*file*/, const Columns& columns, const IoTuning& tuning) {
+    return start(columns, tuning);
+  }
+  /// Rows [begin, end) as a source of their own, if they can be reached without reading others.
+  /// Otherwise null. Any threads may call it.
+  virtual std::unique_ptr<TableSource> slice(std::size_t /*begin*/, std::size_t /*end*/) const {
+    return nullptr;
+  }
+
   /// Makes the types of `columns` final, reading the whole table if that is what it takes.
   virtual void settle(const Columns& /*columns*/, const IoTuning& /*tuning*/) {}
 };
@@ -129,7 +144,7 @@ struct Batch {
 };
 
 /// Calls `consume` on every batch, from many threads at once and in no set order. Of several
-/// failures, the one from the earliest batch is thrown. Must not be nested in a parallel_for.
+/// failures, the one from the earliest batch is thrown. In a parallel_for, it must be serial.
 void scan(TableSource& source, const Columns& columns, const IoTuning& tuning,
           const std::function<void(const Batch&)>& consume, std::span<char* const> homes = {});
 

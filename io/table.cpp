@@ -2,6 +2,7 @@
 
 #include <arrow/array/array_base.h>
 #include <arrow/compute/cast.h>
+#include <arrow/util/byte_size.h>
 #include <arrow/util/key_value_metadata.h>
 
 #include <algorithm>
@@ -140,6 +141,11 @@ Field make_field(const std::string& name, const Type& element, const Shape& shap
   const bool varies = std::ranges::count(shape, any_length) != 0;
   return make_field(
       name, varies ? arrow::large_list(element) : arrow::fixed_size_list(element, size), metadata);
+}
+
+std::size_t bytes_in(const arrow::ArrayData& column) {
+  return static_cast<std::size_t>(
+      arrow::util::ReferencedBufferSize(column).ValueOr(arrow::util::TotalBufferSize(column)));
 }
 
 Column cast(const Column& column, const Type& type) {

@@ -74,6 +74,9 @@ inline std::size_t rows_of(const arrow::ArrayData& column) {
   return static_cast<std::size_t>(column.length);
 }
 
+/// What its cells take in memory. A slice counts only for its own.
+std::size_t bytes_in(const arrow::ArrayData& column);
+
 inline bool is_text(const arrow::DataType& type) { return type.id() == arrow::Type::LARGE_STRING; }
 inline bool is_number(const arrow::DataType& type) {
   return arrow::is_numeric(type.id()) && type.id() != arrow::Type::HALF_FLOAT;

@@ -7,15 +7,7 @@ namespace {
 
 /// The mean bytes of a cell, roughly.
 std::size_t bytes_per_row(const arrow::ArrayData& column) {
-  const auto bytes_of = [](const arrow::ArrayData& data) {
-    std::size_t bytes = 0;
-    for (const auto& buffer : data.buffers)
-      bytes += buffer ? static_cast<std::size_t>(buffer->size()) : 0;
-    return bytes;
-  };
-  std::size_t bytes = bytes_of(column);
-  for (const Column& child : column.child_data) bytes += bytes_of(*child);
-  return bytes / std::max<std::size_t>(rows_of(column), 1);
+  return bytes_in(column) / std::max<std::size_t>(rows_of(column), 1);
 }
 
 class ViewSource : public TableSource {
@@ -46,31 +38,14 @@ class ViewSource : public TableSource {
   std::optional<std::size_t> rows() const override { return rows_; }
 
   Cursor start(const Columns& columns, const IoTuning& tuning) override {
-    std::size_t row_bytes = 0;
-    std::vector<std::vector<std::size_t>> wanted(groups_.size());
-    // Where each column comes among those gathered.
-    std::vector<Place> order;
-    for (const int column : columns) {
-      const Place& place = places_[static_cast<std::size_t>(column)];
-      row_bytes += place.cell_bytes;
-      order.push_back({.group = place.group, .member = wanted[place.group].size()});
-      wanted[place.group].push_back(place.member);
-    }
-    return cursor_over_rows(rows_, tuning.batch_rows(2 * row_bytes),
-                            [this, wanted, order, schema = select_fields(schema_, columns)](
-                                std::size_t begin, std::size_t end, Workspace&) {
-                              std::vector<std::vector<Column>> gathered(groups_.size());
-                              for (std::size_t i = 0; i < groups_.size(); ++i) {
-                                if (!wanted[i].empty())
-                                  gathered[i] = groups_[i].gather(wanted[i], begin, end);
-                              }
-                              std::vector<Column> cells;
-                              cells.reserve(order.size());
-                              for (const Place& place : order)
-                                cells.push_back(gathered[place.group][place.member]);
-                              return make_table(schema, end - begin, std::move(cells));
+    const Pass pass = pass_for(columns);
+    return cursor_over_rows(rows_, tuning.batch_rows(2 * pass.row_bytes),
+                            [this, pass](std::size_t begin, std::size_t end, Workspace&) {
+                              return gather(pass, begin, end);
                             });
   }
+
+  Table whole(const Columns& columns) const { return gather(pass_for(columns), 0, rows_); }
 
  private:
   struct Place {
@@ -78,6 +53,38 @@ class ViewSource : public TableSource {
     std::size_t member;
     std::size_t cell_bytes = 0;
   };
+  struct Pass {
+    Schema schema;
+    /// The members of each group.
+    std::vector<std::vector<std::size_t>> wanted;
+    /// Where each column comes among those gathered.
+    std::vector<Place> order;
+    std::size_t row_bytes = 0;
+  };
+
+  Pass pass_for(const Columns& columns) const {
+    Pass pass{.schema = select_fields(schema_, columns)};
+    pass.wanted.resize(groups_.size());
+    for (const int column : columns) {
+      const Place& place = places_[static_cast<std::size_t>(column)];
+      pass.row_bytes += place.cell_bytes;
+      pass.order.push_back({.group = place.group, .member = pass.wanted[place.group].size()});
+      pass.wanted[place.group].push_back(place.member);
+    }
+    return pass;
+  }
+
+  Table gather(const Pass& pass, std::size_t begin, std::size_t end) const {
+    std::vector<std::vector<Column>> gathered(groups_.size());
+    for (std::size_t i = 0; i < groups_.size(); ++i) {
+      if (!pass.wanted[i].empty()) gathered[i] = groups_[i].gather(pass.wanted[i], begin, end);
+    }
+    std::vector<Column> cells;
+    cells.reserve(pass.order.size());
+    for (const Place& place : pass.order) cells.push_back(gathered[place.group][place.member]);
+    return make_table(pass.schema, end - begin, std::move(cells));
+  }
+
   std::size_t rows_;
   Schema schema_;
   /// One for each set of picks.
@@ -97,6 +104,10 @@ TableView TableView::of(const Table& table) {
 
 std::unique_ptr<TableSource> stream_of(TableView view, const Execution& execution) {
   return std::make_unique<ViewSource>(std::move(view), execution);
+}
+
+Table gather_whole(TableView view, const Columns& columns) {
+  return ViewSource(std::move(view), {.runtime = Runtime::serial}).whole(columns);
 }
 
 Cursor cursor_over_rows(

@@ -27,6 +27,9 @@ struct TableView {
 /// The view's rows as a stream. Columns that nothing else holds may be released early.
 std::unique_ptr<TableSource> stream_of(TableView view, const Execution& execution = {});
 
+/// As one batch, made on this thread.
+Table gather_whole(TableView view, const Columns& columns);
+
 /// Cuts `rows` into pieces of `batch_rows`, for a source that can decode any range of its rows.
 Cursor cursor_over_rows(
     std::size_t rows, std::size_t batch_rows,

@@ -12,20 +12,31 @@ add_library(skytune_jobs
   filter/expression.cpp
   filter/where.cpp
   generate.cpp
+  group/in_zones.cpp
   group/job.cpp
+  group/output.cpp
+  long_run.cpp
+  match/in_zones.cpp
   match/input.cpp
   match/input_options.cpp
   match/job.cpp
   match/join.cpp
   match/output_columns.cpp
+  match/plan.cpp
   match/request.cpp
+  match/rows.cpp
+  match/zoned_pairs.cpp
   positions/catalogue.cpp
   positions/columns.cpp
   positions/degrees.cpp
   positions/epoch.cpp
   positions/frame.cpp
   positions/locator.cpp
-  positions/sexagesimal.cpp)
+  positions/sexagesimal.cpp
+  zones/bins.cpp
+  zones/parts.cpp
+  zones/zone_groups.cpp
+  zones/zone_search.cpp)
 target_link_libraries(skytune_jobs PUBLIC skytune_io skytune_kernels)
 # Lets the loops of a filter be vectorised.
 set_source_files_properties(filter/where.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
@@ -41,6 +52,9 @@ add_library(skytune_reductions
   plot/shading.cpp
   plot/subject.cpp
   reduce/coordsys.cpp
+  reduce/merge_runs.cpp
+  reduce/reducer.cpp
+  reduce/runs.cpp
   reduce/strips.cpp
   skymap/job.cpp
   skymap/map_table.cpp

@@ -40,9 +40,15 @@ class TableJob : public Workload {
   /// The answer is FITS, unless the job has format_option() among its options and it is given.
   void run(const Arguments& arguments, const KnobValues& knobs,
            const std::filesystem::path& answer) const final {
-    const auto format = arguments.options.find("format");
-    const bool is_given = format != arguments.options.end() && !format->second.empty();
-    write(arguments, knobs, {.path = answer, .format = is_given ? format->second : "fits"});
+    // A timed run must not go on from another's progress.
+    Arguments own = arguments;
+    const std::filesystem::path checkpoint = answer.string() + ".checkpoint";
+    if (!arguments.given("checkpoint").empty()) {
+      std::filesystem::remove_all(checkpoint);
+      own.options["checkpoint"] = checkpoint;
+    }
+    const std::string format = arguments.given("format");
+    write(own, knobs, {.path = answer, .format = format.empty() ? "fits" : format});
   }
 };
 

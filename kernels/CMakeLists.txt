@@ -33,8 +33,10 @@ add_library(skytune_kernels
   match/piles.cpp
   match/resolve.cpp
   match/tag_table.cpp
+  match/zones.cpp
   median.cpp
   quantile.cpp
+  quantile_search.cpp
   reduce/accumulator_dense.cpp
   reduce/accumulator_map.cpp
   reduce/accumulator_sort.cpp

@@ -21,21 +21,6 @@ void sort_values(std::span<double> values) {
   }
 }
 
-/// `sorted` holds the ranks from `first` on, of `count` in all. Nothing if they do not suffice.
-std::optional<double> at_fraction(std::span<const double> sorted, std::size_t first,
-                                  std::size_t count, double fraction) {
-  const double place = fraction * static_cast<double>(count - 1);
-  const auto rank = static_cast<std::size_t>(place);
-  const double beyond = place - static_cast<double>(rank);
-  const std::size_t next = beyond > 0 ? rank + 1 : rank;
-  if (rank < first || next - first >= sorted.size()) return std::nullopt;
-  const double low = sorted[rank - first];
-  const double high = sorted[next - first];
-  if (low == high) return low;
-  return std::isfinite(high - low) ? low + (high - low) * beyond
-                                   : low * (1 - beyond) + high * beyond;
-}
-
 /// Every `step`th value.
 std::vector<double> sample_of(Pieces pieces, std::size_t step) {
   std::vector<double> sample;
@@ -115,6 +100,20 @@ std::optional<std::vector<double>> by_brackets(Pieces pieces, std::size_t count,
 }
 
 }  // namespace
+
+std::optional<double> at_fraction(std::span<const double> sorted, std::size_t first,
+                                  std::size_t count, double fraction) {
+  const double place = fraction * static_cast<double>(count - 1);
+  const auto rank = rank_below(count, fraction);
+  const double beyond = place - static_cast<double>(rank);
+  const std::size_t next = beyond > 0 ? rank + 1 : rank;
+  if (rank < first || next - first >= sorted.size()) return std::nullopt;
+  const double low = sorted[rank - first];
+  const double high = sorted[next - first];
+  if (low == high) return low;
+  return std::isfinite(high - low) ? low + (high - low) * beyond
+                                   : low * (1 - beyond) + high * beyond;
+}
 
 void quantiles_by_sorting(std::span<double> values, std::span<const double> fractions,
                           double* results) {

@@ -18,6 +18,7 @@ add_executable(skytune_tests
   kernels/groups_test.cpp
   kernels/healpix_test.cpp
   kernels/match_rules_test.cpp
+  kernels/partition_test.cpp
   kernels/reduce_test.cpp
   kernels/render_test.cpp
   support/match_variants.cpp
@@ -31,6 +32,16 @@ add_subdirectory(jobs)
 
 include(GoogleTest)
 gtest_discover_tests(skytune_tests DISCOVERY_MODE PRE_TEST)
+
+# Our own synchronisation, under ThreadSanitizer. TBB and OpenMP would give it false alarms.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_executable(thread_tests
+    core/channel_test.cpp io/chunk_cache_test.cpp "${PROJECT_SOURCE_DIR}/io/cache/chunk_cache.cpp")
+  target_link_libraries(thread_tests PRIVATE skytune_core GTest::gtest_main)
+  target_compile_options(thread_tests PRIVATE -O0 -fsanitize=thread)
+  target_link_options(thread_tests PRIVATE -fsanitize=thread)
+  add_test(NAME ThreadSanitizer COMMAND thread_tests)
+endif()
 
 # Programs that the Python tests run.
 add_executable(planted support/planted.cpp)

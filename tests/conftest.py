@@ -1,5 +1,8 @@
+import shutil
+
 import pytest
 from hypothesis import HealthCheck, settings
+from long_jobs import write_inputs
 from running import skytune
 
 settings.register_profile(
@@ -32,3 +35,16 @@ def catalogues():
     """a.fits and b.fits, with 2,100 pairs within 0.5 arcsec."""
     skytune("generate", "--rows", 3000, "-o", "a.fits", "--partner", "b.fits")
     return "a.fits", "b.fits"
+
+
+@pytest.fixture(scope="session")
+def _crowded_folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("crowded")
+    write_inputs(folder)
+    return folder
+
+
+@pytest.fixture
+def crowded(_crowded_folder):
+    """The inputs of long_jobs.py."""
+    shutil.copytree(_crowded_folder, ".", dirs_exist_ok=True)

@@ -1,9 +1,9 @@
 #include "harness/history/history.h"
 
+#include "core/sqlite.h"
 #include "core/units.h"
 #include "harness/gate/git.h"
 #include "harness/machine.h"
-#include "harness/store/sqlite.h"
 
 namespace skytune {
 namespace {

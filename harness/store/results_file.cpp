@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include "core/sqlite.h"
 #include "harness/json.h"
-#include "harness/store/sqlite.h"
 
 namespace skytune {
 

@@ -95,7 +95,7 @@ std::shared_ptr<arrow::io::OutputStream> as_arrow_stream(Sink& sink) {
 }
 
 Batches set_aside(arrow::RecordBatchReader& batches) {
-  TemporaryFile file;
+  AppendFile file;
   std::exception_ptr failure;
   GatheringStream stream([&](std::string_view bytes) {
     try {
@@ -112,8 +112,8 @@ Batches set_aside(arrow::RecordBatchReader& batches) {
   require(writer->Close());
   require(stream.Close());
   if (failure) std::rethrow_exception(failure);
-  return unwrap(arrow::ipc::RecordBatchStreamReader::Open(
-      as_arrow_file(std::move(file).reopen("a temporary file"))));
+  return unwrap(
+      arrow::ipc::RecordBatchStreamReader::Open(as_arrow_file(file.reopen("a temporary file"))));
 }
 
 bool use_arrow_threads(const IoTuning& tuning) {

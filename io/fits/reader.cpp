@@ -146,7 +146,14 @@ Column decode_ascii(const StoredColumn& column, const fits::AsciiForm& form,
 class FitsSource : public TableSource {
  public:
   FitsSource(SharedFile file, const std::string& part)
-      : file_(std::move(file)), table_(fits::read_header(*file_, part)) {}
+      : file_(std::move(file)), table_(fits::read_header(*file_, part)), rows_(table_.rows) {}
+
+  std::unique_ptr<TableSource> slice(std::size_t begin, std::size_t end) const override {
+    auto part = std::make_unique<FitsSource>(*this);
+    part->first_row_ += begin;
+    part->rows_ = end - begin;
+    return part;
+  }
 
   std::string name(std::size_t /*file*/) const override { return file_->path().string(); }
   std::string format() const override {
@@ -154,7 +161,7 @@ class FitsSource : public TableSource {
                        table_.hdu);
   }
   Schema schema() const override { return table_.schema; }
-  std::optional<std::size_t> rows() const override { return table_.rows; }
+  std::optional<std::size_t> rows() const override { return rows_; }
 
   Cursor start(const Columns& columns, const IoTuning& tuning) override {
     Pass pass{
@@ -164,10 +171,15 @@ class FitsSource : public TableSource {
     const std::size_t heap_per_row = table_.heap_bytes / std::max<std::size_t>(table_.rows, 1);
     std::size_t batch_rows = tuning.batch_rows(table_.row_bytes + heap_per_row);
     if (pass.cfitsio) batch_rows = std::min(batch_rows, pass.cfitsio->best_rows());
-    return cursor_over_rows(table_.rows, batch_rows,
-                            [this, pass](std::size_t begin, std::size_t end, Workspace& workspace) {
-                              return decode(pass, begin, end - begin, workspace);
-                            });
+    const Cursor cursor = cursor_over_rows(
+        rows_, batch_rows, [this, pass](std::size_t begin, std::size_t end, Workspace& workspace) {
+          return decode(pass, first_row_ + begin, end - begin, workspace);
+        });
+    return [this, cursor](Workspace& workspace) {
+      std::optional<Piece> piece = cursor(workspace);
+      if (piece) piece->rows_before = first_row_;
+      return piece;
+    };
   }
 
  private:
@@ -216,7 +228,7 @@ class FitsSource : public TableSource {
         continue;
       }
       char* home = workspace.homes.empty() ? nullptr : workspace.homes[decoded.size()];
-      if (home != nullptr) home += begin * column.width();
+      if (home != nullptr) home += (begin - first_row_) * column.width();
       decoded.push_back(binary::decode_column(column, rows, pass.tuning.byte_swap, home));
       if (table_.has_escapes[static_cast<std::size_t>(index)])
         decoded.back() = fits::without_escapes(decoded.back());
@@ -226,6 +238,9 @@ class FitsSource : public TableSource {
 
   SharedFile file_;
   fits::TableHeader table_;
+  /// Of the table, or of a slice of it.
+  std::size_t rows_;
+  std::size_t first_row_ = 0;
 };
 
 }  // namespace

@@ -78,7 +78,7 @@ class FitsEncoder : public Encoder {
                       sink.name(), name));
     }
     if (heap_) {
-      const InputFile heap = std::move(*heap_).reopen("a temporary file");
+      const InputFile heap = heap_->reopen("a temporary file");
       constexpr std::size_t step = std::size_t{1} << 20;
       for (std::size_t offset = 0; offset < heap.size(); offset += step)
         sink.write(heap.text(offset, step));
@@ -86,6 +86,10 @@ class FitsEncoder : public Encoder {
     const std::size_t into_record = data_bytes_ % fits::record_bytes;
     sink.write(std::string(into_record == 0 ? 0 : fits::record_bytes - into_record, '\0'));
   }
+
+  bool can_resume() const override { return !heap_; }
+  Resumption::State state() const override { return {data_bytes_}; }
+  void restore(std::span<const std::uint64_t> state) override { data_bytes_ = state.front(); }
 
  private:
   std::size_t heap_bytes(const TableFacts& facts) const {
@@ -116,7 +120,7 @@ class FitsEncoder : public Encoder {
 
   fits::TableHeader table_;
   std::vector<std::string> escaped_;
-  std::optional<TemporaryFile> heap_;
+  std::optional<AppendFile> heap_;
   std::atomic<std::size_t> data_bytes_ = 0;
 };
 

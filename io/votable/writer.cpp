@@ -138,6 +138,11 @@ class VotableEncoder : public Encoder {
                            is_tabledata() ? "" : "</STREAM>", tag()));
   }
 
+  Resumption::State state() const override { return {left_over_.begin(), left_over_.end()}; }
+  void restore(std::span<const std::uint64_t> state) override {
+    for (const std::uint64_t byte : state) left_over_ += static_cast<char>(byte);
+  }
+
  private:
   bool is_tabledata() const { return serialization_ == Serialization::tabledata; }
   std::string_view tag() const {

@@ -11,14 +11,17 @@
 #include "io/compare.h"
 #include "jobs/convert/sky_columns.h"
 #include "jobs/filter/where.h"
+#include "jobs/long_run.h"
 
 namespace skytune {
 namespace {
 
 namespace fs = std::filesystem;
 
-const KnobTable<IoTuning>& convert_knobs() {
-  static const KnobTable<IoTuning> table([](KnobTable<IoTuning>& knobs) {
+using Tuning = WithLongTuning<IoTuning>;
+
+const KnobTable<Tuning>& convert_knobs() {
+  static const KnobTable<Tuning> table([](KnobTable<Tuning>& knobs) {
     knobs.choice("fits_access", &IoTuning::fits_access, "How a FITS file's rows are fetched",
                  {{"cfitsio", FitsAccess::cfitsio},
                   {"pread", FitsAccess::pread},
@@ -35,7 +38,7 @@ const KnobTable<IoTuning>& convert_knobs() {
         .integer("buffer_bytes", &IoTuning::buffer_bytes, "Bytes in each buffered write",
                  {1, std::size_t{1} << 27}, {4096, 65536, 1048576})
         .active_when("writing is buffered",
-                     [](const IoTuning& tuning) { return tuning.writing == Writing::buffered; });
+                     [](const Tuning& tuning) { return tuning.writing == Writing::buffered; });
     knobs.choice("layout", &IoTuning::layout, "How a batch is held between reading and writing",
                  {{"boxed-rows", TableLayout::boxed_rows}, {"columns", TableLayout::columns}});
     knobs.choice("pipeline", &IoTuning::pipeline,
@@ -48,7 +51,7 @@ const KnobTable<IoTuning>& convert_knobs() {
                             const std::vector<std::size_t>& worth_sweeping) {
       knobs.integer(name, member, help, {least, 4096}, worth_sweeping)
           .active_when("pipeline is staged",
-                       [](const IoTuning& tuning) { return tuning.pipeline == Pipeline::staged; });
+                       [](const Tuning& tuning) { return tuning.pipeline == Pipeline::staged; });
     };
     staged("channel_capacity", &IoTuning::channel_capacity,
            "Batches that may wait between two stages", 0, {0, 2, 8});
@@ -59,6 +62,7 @@ const KnobTable<IoTuning>& convert_knobs() {
     staged("write_workers", &IoTuning::write_workers, "Threads that write, up to `threads`", 1,
            doubling_thread_counts());
     knobs.execution();
+    declare_checkpoint_knob(knobs);
   });
   return table;
 }
@@ -79,7 +83,7 @@ Columns choose_columns(const TableSource& source, const Arguments& arguments) {
 
 Choices<std::string> parse_renames(const std::string& list) {
   Choices<std::string> names;
-  for (const std::string& item : list.empty() ? std::vector<std::string>() : split(list, ',')) {
+  for (const std::string& item : split_list(list)) {
     const std::vector<std::string> sides = split(item, '=');
     if (sides.size() != 2 || sides[0].empty() || sides[1].empty())
       throw Error("'{}' is not OLD=NEW", item);
@@ -113,15 +117,19 @@ class ConvertJob : public TableJob {
     std::ranges::move(sky_column_options(), std::back_inserter(list));
     std::ranges::move(where_options(), std::back_inserter(list));
     list.push_back(skip_bad_option());
+    std::ranges::move(long_run_options(), std::back_inserter(list));
     return list;
   }
 
   void write(const Arguments& arguments, const KnobValues& knobs,
              const Destination& destination) const override {
-    const IoTuning tuning = convert_knobs().tuning(knobs);
-    TableOutput output(destination);
+    Tuning tuning = convert_knobs().tuning(knobs);
+    LongRun run(name(), arguments, destination, tuning, tuning);
+    if (run.is_finished()) return;
+    TableOutput output(run.destination());
     std::optional<Stage> stage(std::in_place, "open");
     std::unique_ptr<TableSource> source = open_tables(arguments.inputs, bad_files_in(arguments));
+    ResumablePass* const pass = run.track(source, "output");
     source = filtered(with_sky_columns(std::move(source), arguments), arguments);
     const Columns columns = choose_columns(*source, arguments);
     source = select_columns(std::move(source), columns);
@@ -133,7 +141,7 @@ class ConvertJob : public TableJob {
     // Outside a Stage, a scan reports its own three.
     stage.reset();
     progress::label("convert");
-    output.write(*source, tuning);
+    output.write(*source, tuning, pass);
     output.commit();
   }
 

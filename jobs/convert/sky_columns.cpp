@@ -18,7 +18,7 @@ struct AddedFrame {
 
 std::vector<AddedFrame> parse_frames(const std::string& list) {
   std::vector<AddedFrame> frames;
-  for (const std::string& name : list.empty() ? std::vector<std::string>() : split(list, ',')) {
+  for (const std::string& name : split_list(list)) {
     frames.push_back(choose<AddedFrame>("frame", name,
                                         {{"galactic", {"galactic", "GLON", "GLAT"}},
                                          {"ecliptic", {"ecliptic", "ELON", "ELAT"}},
@@ -29,8 +29,7 @@ std::vector<AddedFrame> parse_frames(const std::string& list) {
 
 std::vector<int> parse_orders(const std::string& list) {
   std::vector<int> orders;
-  for (const std::string& order : list.empty() ? std::vector<std::string>() : split(list, ','))
-    orders.push_back(parse_order(order));
+  for (const std::string& order : split_list(list)) orders.push_back(parse_order(order));
   return orders;
 }
 

@@ -2,22 +2,18 @@
 
 #include "core/progress.h"
 #include "core/stages.h"
-#include "jobs/match/input.h"
-#include "jobs/match/output_columns.h"
-#include "kernels/match/knobs.h"
+#include "jobs/group/in_zones.h"
+#include "jobs/match/knobs.h"
 #include "kernels/select.h"
 
 namespace skytune {
 namespace {
 
-using Kind = OutputColumn::Kind;
-
-enum class Action { identify, keep0, keep1 };
-
-Action parse_action(const std::string& text) {
-  return choose<Action>(
-      "action", text,
-      {{"identify", Action::identify}, {"keep0", Action::keep0}, {"keep1", Action::keep1}});
+GroupAction parse_action(const std::string& text) {
+  return choose<GroupAction>("action", text,
+                             {{"identify", GroupAction::identify},
+                              {"keep0", GroupAction::keep0},
+                              {"keep1", GroupAction::keep1}});
 }
 
 MatchProblem parse_problem(const Arguments& arguments) {
@@ -26,16 +22,23 @@ MatchProblem parse_problem(const Arguments& arguments) {
   return parse_radius_options(arguments, !arguments.options.at("error").empty());
 }
 
-std::vector<OutputColumn> plan_columns(MatchInput& input, Action action, const std::string& list) {
-  std::vector<OutputColumn> columns = input_columns(input.schema(), 0);
-  if (action == Action::identify)
-    columns.insert(columns.end(), {{"GroupID", Kind::group_id}, {"GroupSize", Kind::group_size}});
-  make_names_unique(columns, "_old");
-  columns = choose_output_columns(columns, list);
-  for (const OutputColumn& column : columns) {
-    if (column.kind == Kind::input) input.want(column.index);
-  }
-  return columns;
+/// Returns the output, which holds the table whole.
+std::unique_ptr<TableSource> group_in_memory(MatchInput& input, const GroupOutput& columns,
+                                             const MatchProblem& problem, const MatchTuning& tuning,
+                                             GroupTally& tally) {
+  std::optional<Stage> stage(std::in_place, "read");
+  const Excerpt all = input.read_all(tuning);
+  const MatchRows rows = input.prepare(all, {.keys_are_text = input.has_text_key()}, tuning);
+  stage.reset();
+  Friends friends = friends_among(rows, problem, tuning);
+
+  stage.emplace("write");
+  tally = {.rows = rows.size(),
+           .groups = friends.groups.count,
+           .alone = mark_offsets(tuning, friends.leads).back() - friends.groups.count,
+           .gaps = rows.gaps};
+  tally.gaps.rows[Gaps::position] = friends.invalid_rows;
+  return stream_of(columns.view(all, std::move(friends), tuning), tuning);
 }
 
 class GroupJob : public TableJob {
@@ -50,7 +53,7 @@ class GroupJob : public TableJob {
   std::string example() const override {
     return "skytune group detections.fits --radius 2arcsec --action keep1 -o unique.fits";
   }
-  const KnobSpace& knobs() const override { return match_knobs(); }
+  const KnobSpace& knobs() const override { return match_job_knobs(); }
 
   std::vector<Option> options() const override {
     std::vector<Option> list = radius_options();
@@ -64,6 +67,7 @@ class GroupJob : public TableJob {
                  {.name = "columns", .value_name = "A,B", .help = "The columns to write"}});
     std::ranges::move(table_options("", false), std::back_inserter(list));
     list.push_back(skip_bad_option());
+    std::ranges::move(long_run_options(), std::back_inserter(list));
     return list;
   }
 
@@ -72,45 +76,29 @@ class GroupJob : public TableJob {
   void write(const Arguments& arguments, const KnobValues& knobs,
              const Destination& destination) const override {
     const MatchProblem problem = parse_problem(arguments);
-    const Action action = arguments.parse("action", parse_action);
-    const MatchTuning tuning = match_knobs().tuning(knobs);
-
+    const GroupAction action = arguments.parse("action", parse_action);
+    WithLongTuning<MatchTuning> tuning = match_job_knobs().tuning(knobs);
+    LongRun run(name(), arguments, destination, tuning, tuning);
+    if (run.is_finished()) return;
     std::optional<Stage> stage(std::in_place, "read");
     MatchInput input(arguments, arguments.inputs.front(), "", false);
-    const std::vector<OutputColumn> columns =
-        plan_columns(input, action, arguments.options.at("columns"));
-    TableOutput output(destination);
-    input.read(tuning);
-    input.read_keys(input.has_text_key(), tuning);
+    const GroupOutput columns(input, action, arguments.options.at("columns"));
+    const std::unique_ptr<TableOutput> output = run.open_output();
+    if (run.has_checkpoint()) input.store(run);
     stage.reset();
-    Friends friends = find_friends(input.placed_at(nullptr, tuning).table, problem, tuning);
-    input.report_invalid(friends.invalid_rows);
-    input.report_gaps();
 
-    stage.emplace("write");
-    const std::size_t groups = friends.groups.count;
-    const std::size_t alone = mark_offsets(tuning, friends.leads).back() - groups;
-    if (action == Action::keep0)
-      friends.leads = tabulate(tuning, input.rows(), [&](std::size_t row) {
-        return static_cast<std::uint8_t>(friends.groups.ids[row] == 0);
-      });
-    Column picks;
-    if (action != Action::identify)
-      picks = to_column(select_marked(tuning, friends.leads,
-                                      [](std::size_t row) { return static_cast<Row>(row); }));
-    const GroupColumns added(std::move(friends.groups), tuning);
-    TableView view{.rows = picks ? rows_of(*picks) : input.rows()};
-    for (const OutputColumn& column : columns) {
-      const TableView::Source& own = column.kind == Kind::group_id ? added.id : added.size;
-      const TableView::Source source =
-          column.kind == Kind::input ? input.column(column.index) : own;
-      view.columns.push_back(
-          {.field = source.field->WithName(column.name), .values = source.values, .picks = picks});
+    GroupTally tally;
+    std::unique_ptr<TableSource> table;
+    if (run.in_memory([&] { table = group_in_memory(input, columns, problem, tuning, tally); })) {
+      input.report(tally.gaps, tally.rows);
+      stage.emplace("write");
+      run.write(*output, std::move(table), "whole");
+    } else {
+      tally = group_in_zones(input, columns, problem, tuning, output.get(), run);
     }
-    output.write(std::move(view), tuning);
-    output.commit();
-    notice(fmt::format("{}; {} in {}, {} alone", input.summary(), with_commas(input.rows() - alone),
-                       counted(groups, "group"), with_commas(alone)));
+    notice(fmt::format("{}; {} in {}, {} alone", input.summary(tally.rows),
+                       with_commas(tally.rows - tally.alone), counted(tally.groups, "group"),
+                       with_commas(tally.alone)));
   }
 };
 

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cctype>
-#include <numeric>
 
 #include "core/progress.h"
 #include "core/text.h"
@@ -13,15 +12,9 @@
 #include "io/adapters.h"
 #include "jobs/positions/epoch.h"
 #include "kernels/select.h"
-#include "kernels/sky/motion.h"
 
 namespace skytune {
 namespace {
-
-std::string option_of(const Arguments& arguments, const std::string& name) {
-  const auto found = arguments.options.find(name);
-  return found == arguments.options.end() ? "" : found->second;
-}
 
 /// A whole number has one key whatever its type.
 template <class T>
@@ -45,37 +38,50 @@ std::size_t count_rows_where(const Execution& execution, std::size_t rows, const
       .back();
 }
 
+/// Returns how many rows that is.
+template <class IsMissing>
+std::size_t exclude(MatchRows& rows, const Execution& execution, const IsMissing& is_missing) {
+  const std::size_t count = count_rows_where(execution, rows.size(), is_missing);
+  if (count == 0) return 0;
+  rows.excluded = tabulate(execution, rows.size(), [&](std::size_t row) {
+    return static_cast<std::uint8_t>(is_missing(row) ||
+                                     (rows.excluded.size() != 0 && rows.excluded[row] != 0));
+  });
+  return count;
+}
+
 }  // namespace
 
 MatchInput::MatchInput(const Arguments& arguments, const std::string& input,
                        const std::string& suffix, bool moving)
     : Catalogue(arguments, input, suffix),
       error_scale_(arguments.parse("error-scale", parse_fraction)) {
-  const auto given = [&](const std::string& stem) { return option_of(arguments, stem + suffix); };
+  const auto given = [&](const std::string& stem) { return arguments.given(stem + suffix); };
   at_place(name(), [&] {
     const auto is_column = [&](const std::string& text) {
       return column_named(schema(), text.substr(0, text.find(':'))).has_value();
     };
     if (const std::string error = given("error"); !error.empty()) {
       if (is_column(error) || std::isalpha(static_cast<unsigned char>(error.front())) != 0) {
-        error_column_ = wanted(find_column(schema(), error));
+        error_column_ = also_needed(find_column(schema(), error));
       } else {
         fixed_error_ = arguments.parse("error" + suffix, parse_angle);
       }
     }
-    if (const std::string key = given("key").empty() ? option_of(arguments, "key") : given("key");
+    if (const std::string key = given("key").empty() ? arguments.given("key") : given("key");
         !key.empty())
-      key_column_ = wanted(find_column(schema(), key));
+      key_column_ = also_needed(find_column(schema(), key));
     if (!moving) return;
 
     if (const std::string epoch = given("epoch"); !is_column(epoch) && to_epoch(epoch)) {
-      epochs_.fixed = parse_epoch(epoch);
+      fixed_epoch_ = parse_epoch(epoch);
     } else if (!epoch.empty()) {
-      epoch_column_ = wanted(find_column(schema(), epoch));
+      epoch_column_ = also_needed(find_column(schema(), epoch));
     }
-    east_column_ = wanted(find_motion(schema(), Axis::longitude, given("pmra"), "--pmra" + suffix));
+    east_column_ =
+        also_needed(find_motion(schema(), Axis::longitude, given("pmra"), "--pmra" + suffix));
     north_column_ =
-        wanted(find_motion(schema(), Axis::latitude, given("pmdec"), "--pmdec" + suffix));
+        also_needed(find_motion(schema(), Axis::latitude, given("pmdec"), "--pmdec" + suffix));
     if (east_column_.has_value() != north_column_.has_value())
       throw Error("has half a proper motion; give both --pmra{0} and --pmdec{0}", suffix);
     if (has_motion() && !has_epochs())
@@ -84,158 +90,106 @@ MatchInput::MatchInput(const Arguments& arguments, const std::string& input,
   });
 }
 
-std::optional<CoordinateColumns> MatchInput::wanted(std::optional<CoordinateColumns> column) {
-  if (column) want(column->indices.front());
+std::optional<CoordinateColumns> MatchInput::also_needed(std::optional<CoordinateColumns> column) {
+  if (column) need(column->indices.front());
   return column;
 }
 
-Buffer<double> MatchInput::numbers_in(const CoordinateColumns& column,
+bool MatchInput::has_text_key() const {
+  return has_key() && !is_number(*field(key_column_->indices.front())->type());
+}
+
+Buffer<double> MatchInput::numbers_in(const Excerpt& excerpt, const CoordinateColumns& column,
                                       double (*degrees_per_unit)(const std::string&),
                                       const Execution& execution) const {
   return at_place(fmt::format("{}: column {}", name(), column.label), [&] {
     if (column.unit.empty() || column.unit == "---")
       throw Error("has no unit; give it as {}:UNIT", column.label);
-    return read_numbers(this->column(column.indices.front()).values, degrees_per_unit(column.unit),
+    return read_numbers(excerpt.column(column.indices.front()), degrees_per_unit(column.unit),
                         execution);
   });
 }
 
-template <class IsMissing>
-std::size_t MatchInput::exclude(const Execution& execution, const IsMissing& is_missing) {
-  const std::size_t count = count_rows_where(execution, rows(), is_missing);
-  if (count == 0) return 0;
-  excluded_ = tabulate(execution, rows(), [&](std::size_t row) {
-    return static_cast<std::uint8_t>(is_missing(row) ||
-                                     (excluded_.size() != 0 && excluded_[row] != 0));
+Buffer<std::uint64_t> MatchInput::keys_in(const Column& values, bool as_text,
+                                          const Execution& execution) const {
+  if (!as_text) {
+    return with_number_type(*values->type, [&]<class T>(T) {
+      return tabulate(
+          execution, rows_of(*values),
+          [numbers = values->GetValues<T>(1)](std::size_t row) { return key_of(numbers[row]); });
+    });
+  }
+  const arrow::LargeStringArray texts(
+      at_place(fmt::format("{}: column {}", name(), key_column_->label),
+               [&] { return cast(values, arrow::large_utf8()); }));
+  // Two texts share a hash with a chance of 1e-19.
+  return tabulate(execution, rows_of(*values), [&](std::size_t row) -> std::uint64_t {
+    return std::hash<std::string_view>{}(trim(texts.GetView(static_cast<std::int64_t>(row))));
   });
-  return count;
 }
 
-void MatchInput::read(const Execution& execution) {
-  load(execution);
+MatchRows MatchInput::prepare(const Excerpt& excerpt, CommonGround ground,
+                              const Execution& execution) const {
+  MatchRows rows{.fixed_epoch = fixed_epoch_, .table = excerpt.table};
+  std::tie(rows.traits[MatchRows::ra], rows.traits[MatchRows::dec]) =
+      positions_in(excerpt, ground.is_icrs, execution);
   if (has_errors()) {
+    Buffer<double> errors;
     if (error_column_)
-      errors_ = numbers_in(
-          *error_column_, [](const std::string& unit) { return degrees_per(unit); }, execution);
-    errors_ = tabulate(execution, rows(), [&](std::size_t row) {
-      const double error = error_scale_ * (error_column_ ? errors_[row] : fixed_error_.value_or(0));
+      errors = numbers_in(
+          excerpt, *error_column_, [](const std::string& unit) { return degrees_per(unit); },
+          execution);
+    errors = tabulate(execution, rows.size(), [&](std::size_t row) {
+      const double error = error_scale_ * (error_column_ ? errors[row] : fixed_error_.value_or(0));
       return error > 180 ? 180 : error;
     });
-    gaps_.emplace_back(exclude(execution, [&](std::size_t row) { return !(errors_[row] >= 0); }),
-                       "with a null or negative error, which cannot match");
+    rows.gaps.rows[Gaps::error] =
+        exclude(rows, execution, [&](std::size_t row) { return !(errors[row] >= 0); });
+    rows.traits[MatchRows::error] = to_column(std::move(errors));
   }
   if (epoch_column_) {
-    epochs_.of_rows = at_place(fmt::format("{}: column {}", name(), epoch_column_->label), [&] {
-      return read_epochs(column(epoch_column_->indices.front()).values, epoch_column_->unit,
-                         execution);
-    });
-    gaps_.emplace_back(
-        count_rows_where(execution, rows(),
-                         [&](std::size_t row) { return std::isnan(epochs_.at(row)); }),
-        "without an epoch, whose pairs are compared unmoved");
+    Buffer<double> epochs;
+    try {
+      epochs = read_epochs(excerpt.column(epoch_column_->indices.front()), epoch_column_->unit,
+                           execution);
+    } catch (const RowError& error) {
+      throw error_in(excerpt, epoch_column_->label, error);
+    } catch (const Error& error) {
+      throw Error("{}: column {}: {}", name(), epoch_column_->label, error.what());
+    }
+    rows.gaps.rows[Gaps::epoch] = count_rows_where(
+        execution, rows.size(), [&](std::size_t row) { return std::isnan(epochs[row]); });
+    rows.traits[MatchRows::epoch] = to_column(std::move(epochs));
   }
   if (has_motion()) {
-    east_ = numbers_in(*east_column_, degrees_a_year_per, execution);
-    north_ = numbers_in(*north_column_, degrees_a_year_per, execution);
-    gaps_.emplace_back(
-        count_rows_where(execution, rows(),
-                         [&](std::size_t row) { return !std::isfinite(east_[row] + north_[row]); }),
-        "without a proper motion, which stay put");
-  }
-}
-
-bool MatchInput::has_text_key() const {
-  return has_key() && !is_number(*column(key_column_->indices.front()).values->type);
-}
-
-void MatchInput::read_keys(bool as_text, const Execution& execution) {
-  if (!has_key()) return;
-  const Column values = column(key_column_->indices.front()).values;
-  if (as_text) {
-    const arrow::LargeStringArray texts(
-        at_place(fmt::format("{}: column {}", name(), key_column_->label),
-                 [&] { return cast(values, arrow::large_utf8()); }));
-    // Two texts share a hash with a chance of 1e-19.
-    keys_ = tabulate(execution, rows(), [&](std::size_t row) -> std::uint64_t {
-      return std::hash<std::string_view>{}(trim(texts.GetView(static_cast<std::int64_t>(row))));
+    Buffer<double> east = numbers_in(excerpt, *east_column_, degrees_a_year_per, execution);
+    Buffer<double> north = numbers_in(excerpt, *north_column_, degrees_a_year_per, execution);
+    rows.gaps.rows[Gaps::motion] = count_rows_where(execution, rows.size(), [&](std::size_t row) {
+      return !std::isfinite(east[row] + north[row]);
     });
-  } else {
-    keys_ = with_number_type(*values->type, [&]<class T>(T) {
-      return tabulate(execution, rows(), [numbers = values->GetValues<T>(1)](std::size_t row) {
-        return key_of(numbers[row]);
-      });
+    rows.traits[MatchRows::east] = to_column(std::move(east));
+    rows.traits[MatchRows::north] = to_column(std::move(north));
+  }
+  if (has_key()) {
+    const Column values = excerpt.column(key_column_->indices.front());
+    rows.traits[MatchRows::key] = to_column(keys_in(values, ground.keys_are_text, execution));
+    rows.gaps.rows[Gaps::key] = exclude(rows, execution, [&](std::size_t row) {
+      return values->IsNull(static_cast<std::int64_t>(row));
     });
   }
-  gaps_.emplace_back(
-      exclude(execution,
-              [&](std::size_t row) { return values->IsNull(static_cast<std::int64_t>(row)); }),
-      "without a key, which cannot match");
+  return rows;
 }
 
-void MatchInput::move(std::span<const Row> rows, const double* to_epochs, double* ra,
-                      double* dec) const {
-  std::vector<double> east(rows.size());
-  std::vector<double> north(rows.size());
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const double years = to_epochs[i] - epochs_.at(rows[i]);
-    east[i] = years * east_[rows[i]];
-    north[i] = years * north_[rows[i]];
-    ra[i] = positions().ra[rows[i]];
-    dec[i] = positions().dec[rows[i]];
-    if (std::isfinite(ra[i])) ra[i] = wrap_ra(ra[i]);
-  }
-  apply_motion(rows.size(), east.data(), north.data(), ra, dec);
-}
-
-PlacedTable MatchInput::placed_at(const Epochs* target, const Execution& execution) const {
-  PlacedTable placed{.table = positions()};
-  placed.table.traits.errors = errors_;
-  placed.table.traits.keys = keys_;
-  placed.table.excluded = excluded_;
-  if (!has_motion()) return placed;
-
-  // Rows are searched for where they were in the middle of the target's span of time.
-  double first = HUGE_VAL;
-  double last = -HUGE_VAL;
-  bool has_gaps = false;
-  for (const double epoch : target->of_rows) {
-    first = std::min(first, epoch);
-    last = std::max(last, epoch);
-    has_gaps = has_gaps || std::isnan(epoch);
-  }
-  const double middle = target->of_rows.size() == 0 ? target->fixed : (first + last) / 2;
-  placed.ra = Buffer<double>(rows());
-  placed.dec = Buffer<double>(rows());
-  parallel_for(execution.with_blocks_of(4096), rows(), [&](const Block& block) {
-    std::vector<Row> numbers(block.size());
-    std::iota(numbers.begin(), numbers.end(), static_cast<Row>(block.begin));
-    move(numbers, std::vector(block.size(), middle).data(), &placed.ra[block.begin],
-         &placed.dec[block.begin]);
-  });
-  placed.table.positions = {.ra = placed.ra, .dec = placed.dec};
-  if (target->of_rows.size() == 0) return placed;
-
-  placed.drifts = tabulate(execution, rows(), [&](std::size_t row) {
-    const double years =
-        std::max((last - first) / 2, has_gaps ? std::abs(epochs_.at(row) - middle) : 0);
-    const double drift = years * std::sqrt(east_[row] * east_[row] + north_[row] * north_[row]);
-    return drift >= 0 ? std::min(drift + 1e-11, 180.0) : 0;
-  });
-  placed.table.traits.drifts = placed.drifts;
-  placed.table.traits.place = [this, target](std::span<const Row> rows,
-                                             std::span<const Row> partners, double* ra,
-                                             double* dec) {
-    std::vector<double> epochs(partners.size());
-    std::ranges::transform(partners, epochs.begin(),
-                           [&](Row partner) { return target->at(partner); });
-    move(rows, epochs.data(), ra, dec);
-  };
-  return placed;
-}
-
-void MatchInput::report_gaps() const {
-  for (const auto& [count, what] : gaps_) {
-    if (count > 0) notice(fmt::format("{}: {} {}", name(), counted(count, "row"), what));
+void MatchInput::report(const Gaps& gaps, std::size_t rows) const {
+  if (rows > 0 && gaps.rows[Gaps::position] == rows) throw no_valid_position(summary(rows));
+  constexpr std::array<const char*, Gaps::kinds> meanings{
+      "without a valid position, which cannot match",
+      "with a null or negative error, which cannot match",
+      "without an epoch, whose pairs are compared unmoved",
+      "without a proper motion, which stay put", "without a key, which cannot match"};
+  for (std::size_t kind = 0; kind < Gaps::kinds; ++kind) {
+    if (gaps.rows[kind] > 0)
+      notice(fmt::format("{}: {} {}", name(), counted(gaps.rows[kind], "row"), meanings[kind]));
   }
 }
 

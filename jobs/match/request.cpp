@@ -75,6 +75,7 @@ std::vector<Option> match_options() {
         .help = "Move tables that have proper motions to this; by default to the other table's",
         .check = parse_epoch}});
   list.push_back(skip_bad_option());
+  std::ranges::move(long_run_options(), std::back_inserter(list));
   for (std::size_t number = 1; number <= most_tables; ++number) {
     for (Option& option : table_options(std::to_string(number), true)) {
       if (option.name == "ra1")

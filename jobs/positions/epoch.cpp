@@ -10,6 +10,7 @@
 
 #include "core/text.h"
 #include "core/units.h"
+#include "io/source.h"
 #include "jobs/positions/degrees.h"
 #include "kernels/select.h"
 
@@ -107,8 +108,8 @@ Buffer<double> read_epochs(const Column& column, const std::string& unit,
   if (const double* const bad = std::ranges::find(epochs, unreadable); bad != epochs.end()) {
     const arrow::LargeStringArray cell(
         cast(column->Slice(bad - epochs.begin(), 1), arrow::large_utf8()));
-    throw Error("row {} holds {:?}, which is not a year, an ISO date, a JD or an MJD",
-                bad - epochs.begin() + 1, cell.GetView(0));
+    throw RowError(static_cast<std::size_t>(bad - epochs.begin()), "",
+                   "holds {:?}, which is not a year, an ISO date, a JD or an MJD", cell.GetView(0));
   }
   return epochs;
 }

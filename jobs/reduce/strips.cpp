@@ -1,5 +1,6 @@
 #include "jobs/reduce/strips.h"
 
+#include <array>
 #include <atomic>
 
 #include "core/progress.h"
@@ -7,6 +8,7 @@
 #include "io/adapters.h"
 #include "io/doubles.h"
 #include "io/formats.h"
+#include "io/share.h"
 #include "jobs/filter/where.h"
 #include "jobs/table_job.h"
 
@@ -73,7 +75,7 @@ void LaneRoom::pick(std::span<const double* const> from, std::span<const std::ui
   }
 }
 
-StripSource::StripSource(const Arguments& arguments)
+StripSource::StripSource(const Arguments& arguments, LongRun* run)
     : request_(position_request(arguments)),
       table_(open_tables(arguments.inputs, bad_files_in(arguments))),
       name_(arguments.inputs.front()) {
@@ -82,6 +84,11 @@ StripSource::StripSource(const Arguments& arguments)
   const std::optional<std::size_t> known = table_->rows();
   expected_rows_ = known ? static_cast<double>(*known)
                          : arguments.input_bytes() / (7.0 * table_->schema()->num_fields() + 1);
+  if (run != nullptr) {
+    expected_rows_ /= static_cast<double>(run->team().size());
+    table_ = own_share(std::move(table_));
+    pass_ = run->track(table_, "input");
+  }
   table_ = filtered(std::move(table_), arguments);
 }
 
@@ -104,11 +111,14 @@ const Locator& StripSource::find_positions() {
 }
 
 void StripSource::with_final_types(const IoTuning& tuning, const std::function<void()>& job) {
-  skytune::with_final_types(*table_, scanned_, tuning, job);
+  with_agreed_types(*table_, scanned_, tuning, job);
+  rows_ = Team::current().sum(rows_);
+  invalid_rows_ = Team::current().sum(invalid_rows_);
 }
 
 void StripSource::scan(const std::vector<LaneSource>& sources, const IoTuning& tuning,
-                       const std::function<void(const Strip&)>& consume, std::optional<int> raw) {
+                       const std::function<void(const Strip&)>& consume, std::optional<int> raw,
+                       const std::vector<Journalled*>& state) {
   scanned_.clear();
   std::vector<LaneSource> placed = sources;
   for (LaneSource& source : placed) source.column = add_column(scanned_, source.column);
@@ -116,9 +126,9 @@ void StripSource::scan(const std::vector<LaneSource>& sources, const IoTuning& t
   if (locator_) locator_->add_columns(scanned_);
 
   PerWorker<Cutter> cutters(tuning, placed);
-  std::atomic<std::size_t> rows = 0;
-  std::atomic<std::size_t> used_rows = 0;
-  skytune::scan(*table_, scanned_, tuning, [&](const Batch& batch) {
+  // All rows, and those that are used.
+  std::array<std::size_t, 2> counts{};
+  const auto cut = [&](const Batch& batch) {
     const std::vector<Column>& columns = batch.table->column_data();
     const Degrees ra =
         locator_ ? locator_->read(Axis::longitude, *batch.table, scanned_) : Degrees();
@@ -137,11 +147,13 @@ void StripSource::scan(const std::vector<LaneSource>& sources, const IoTuning& t
       if (strip.size != 0) consume(strip);
       used += strip.size;
     }
-    rows += count;
-    used_rows += used;
-  });
-  rows_ = rows;
-  invalid_rows_ = rows - used_rows;
+    std::atomic_ref(counts[0]) += count;
+    std::atomic_ref(counts[1]) += used;
+  };
+  scan_resumably(pass_, tuning, state, counts,
+                 [&] { skytune::scan(*table_, scanned_, tuning, cut); });
+  rows_ = counts[0];
+  invalid_rows_ = counts[0] - counts[1];
 }
 
 std::string StripSource::summary() const {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "core/workload.h"
+#include "jobs/long_run.h"
 #include "jobs/positions/locator.h"
 #include "kernels/reduce/reduction.h"
 #include "kernels/sky/positions.h"
@@ -56,8 +56,8 @@ struct Strip {
 /// The inputs of a job, end to end and through --where.
 class StripSource {
  public:
-  /// The job must take where_options().
-  explicit StripSource(const Arguments& arguments);
+  /// The job must take where_options(). In a `run`, it is this member's share, and can be resumed.
+  explicit StripSource(const Arguments& arguments, LongRun* run = nullptr);
 
   TableSource& table() const { return *table_; }
   /// For messages: "a.fits", or "a.fits and 2 more".
@@ -74,11 +74,13 @@ class StripSource {
   /// Runs `job`, which scans. If a text file's types prove too narrow, runs it once more, so it
   /// must look at the columns afresh and start from nothing.
   void with_final_types(const IoTuning& tuning, const std::function<void()>& job);
-  /// Calls `consume` from many threads at once, and in no set order.
+  /// Calls `consume` from many threads at once, and in no set order. `state` is all that it
+  /// changes.
   void scan(const std::vector<LaneSource>& sources, const IoTuning& tuning,
-            const std::function<void(const Strip&)>& consume, std::optional<int> raw = {});
+            const std::function<void(const Strip&)>& consume, std::optional<int> raw = {},
+            const std::vector<Journalled*>& state = {});
 
-  // These are of the last scan.
+  // These are of the last scan, by the whole team.
   /// With those that have no valid position.
   std::size_t rows() const { return rows_; }
   /// "a.fits: 4,876 rows, positions from ra and dec (icrs)"
@@ -89,6 +91,7 @@ class StripSource {
  private:
   PositionRequest request_;
   std::unique_ptr<TableSource> table_;
+  ResumablePass* pass_ = nullptr;
   std::string name_;
   double expected_rows_ = 0;
   std::optional<Locator> locator_;

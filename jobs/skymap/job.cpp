@@ -15,6 +15,19 @@ namespace {
 
 namespace fs = std::filesystem;
 
+using Tuning = WithLongTuning<healpix::MapTuning>;
+
+const KnobTable<Tuning>& map_knobs() {
+  static const KnobTable<Tuning> table([](KnobTable<Tuning>& knobs) {
+    reduce::declare_knobs(knobs);
+    knobs.choice("pixelizer", &healpix::MapTuning::pixelizer, "How HEALPix cells are computed",
+                 healpix::pixelizers());
+    knobs.execution();
+    declare_long_knobs(knobs);
+  });
+  return table;
+}
+
 /// The map is written as it is reduced, but whatever reads it will hold it whole.
 void check_room(const MapRequest& request, const MapTable& map, const fs::path& path) {
   const std::uint64_t pixels = healpix::cell_count(request.order);
@@ -53,51 +66,70 @@ class SkymapJob : public TableJob {
   std::string example() const override {
     return "skytune skymap gaia.fits --order 8 --value parallax:median -o map.fits";
   }
-  const KnobSpace& knobs() const override { return healpix::map_knobs(); }
+  const KnobSpace& knobs() const override { return map_knobs(); }
 
   std::vector<Option> options() const override {
     std::vector<Option> list = MapRequest::options();
     list.push_back(coordsys_option());
     std::ranges::move(where_options(), std::back_inserter(list));
     list.push_back(skip_bad_option());
+    std::ranges::move(long_run_options(), std::back_inserter(list));
     return list;
   }
 
   void write(const Arguments& arguments, const KnobValues& knobs,
              const Destination& destination) const override {
     const MapRequest request(arguments);
-    const healpix::MapTuning tuning = healpix::map_knobs().tuning(knobs);
-    TableOutput output(destination);
+    Tuning tuning = map_knobs().tuning(knobs);
+    LongRun run(name(), arguments, destination, tuning, tuning);
+    if (run.is_finished()) return;
+    const std::unique_ptr<TableOutput> output = run.open_output();
     std::optional<Stage> stage(std::in_place, "open");
-    StripSource input(arguments);
+    StripSource input(arguments, &run);
     const Coordsys coordsys(arguments, input.find_positions().frame);
+    const healpix::MapGrid grid{
+        .order = request.order, .is_ring = request.is_ring, .rotation = coordsys.rotation};
 
-    stage.emplace("accumulate");
     std::optional<MapTable> table;
-    std::optional<healpix::SkyMap> map;
-    input.with_final_types({tuning}, [&] {
-      table.emplace(request, input, coordsys, request.is_full_sky && output.format() == "fits");
-      if (request.is_full_sky) check_room(request, *table, destination.path);
-      const healpix::MapProblem problem{.order = request.order,
-                                        .is_ring = request.is_ring,
-                                        .rotation = coordsys.rotation,
-                                        .columns = table->needs(),
-                                        .expected_rows = input.expected_rows()};
-      map.emplace(problem, tuning);
-      input.scan(table->sources(), {tuning}, [&](const Strip& strip) {
-        map->add(strip.worker, strip.positions, strip.lanes.data());
+    std::unique_ptr<Reducer> map;
+    // Quantiles are found as the map is written, from copies of their rows.
+    const bool has_quantiles =
+        std::ranges::count(request.values, Combiner::quantile, &MapValue::combiner) > 0;
+    with_reducers(run, has_quantiles ? 0.25 : 0.9, [&](const MakeReducer& make_reducer) {
+      stage.emplace("accumulate");
+      std::unique_ptr<Reducer> reducer;
+      input.with_final_types({tuning}, [&] {
+        table.emplace(request, input, coordsys,
+                      request.is_full_sky && output && output->format() == "fits");
+        if (request.is_full_sky) check_room(request, *table, destination.path);
+        reducer = nullptr;
+        reducer = make_reducer({.columns = table->needs(),
+                                .last_key = healpix::cell_count(request.order) - 1,
+                                .expected_rows = input.expected_rows()},
+                               tuning, 1);
+        const auto add = [&](const Strip& strip) {
+          std::array<healpix::Cell, reduce::strip_rows>
+              cells;  // NOLINT(*-member-init): filled at once.
+          healpix::find_pixels(grid, tuning.pixelizer, strip.positions, cells.data());
+          reducer->add(strip.worker,
+                       {.size = strip.size, .keys = cells.data(), .lanes = strip.lanes.data()});
+        };
+        input.scan(table->sources(), {tuning}, add, std::nullopt, {reducer.get()});
       });
+      stage.emplace("reduce");
+      reducer->finish();
+      map = std::move(reducer);
     });
     input.report_invalid();
 
-    stage.emplace("reduce");
-    map->reduction().finish();
     stage.emplace("write");
-    const std::size_t pixels =
-        output.write(*table->stream(map->reduction(), input.rows()), {tuning});
-    output.commit();
-    notice(fmt::format("{}; {} at order {} ({}, {})", input.summary(), counted(pixels, "pixel"),
-                       request.order, request.is_ring ? "RING" : "NESTED", coordsys.frame.label()));
+    map->hand_over([&](const ReducedGroups& groups) {
+      const std::size_t pixels = output->write(*table->stream(groups, input.rows()), {tuning});
+      output->commit();
+      notice(fmt::format("{}; {} at order {} ({}, {})", input.summary(), counted(pixels, "pixel"),
+                         request.order, request.is_ring ? "RING" : "NESTED",
+                         coordsys.frame.label()));
+    });
   }
 
   std::optional<std::string> difference(const fs::path& expected,

@@ -70,7 +70,7 @@ Column whole_numbers(const Type& type, std::size_t rows, const Value& value) {
 
 class MapTable::Stream : public TableSource {
  public:
-  Stream(const MapTable& map, const reduce::Reduction& reduction, std::size_t rows)
+  Stream(const MapTable& map, const ReducedGroups& reduction, std::size_t rows)
       : map_(map), reduction_(reduction), schema_(map.schema_for(rows)) {}
 
   std::string name(std::size_t /*file*/) const override { return ""; }
@@ -90,7 +90,7 @@ class MapTable::Stream : public TableSource {
       return make_table(wanted, groups.size(), std::move(cells));
     };
     return rows() ? cursor_over_rows(*rows(), 4 * reduce::part_groups, decode)
-                  : cursor_over_rows(reduction_.parts().size(), 1, decode);
+                  : cursor_over_rows(reduction_.parts.size(), 1, decode);
   }
 
  private:
@@ -99,9 +99,9 @@ class MapTable::Stream : public TableSource {
     thread_local Groups sparse;
     thread_local Groups full;
     const reduce::KeyRange pixels{.first = begin, .last = end - 1};
-    reduction_.read(rows() ? pixels : reduction_.parts()[begin], sparse);
+    reduction_.read(rows() ? pixels : reduction_.parts[begin], sparse);
     if (!rows()) return sparse;
-    fill_gaps(reduction_.layout(), sparse, pixels, full);
+    fill_gaps(reduction_.layout, sparse, pixels, full);
     return full;
   }
 
@@ -129,7 +129,7 @@ class MapTable::Stream : public TableSource {
     if (output.value.column.empty())
       return reals([=](const double* record) { return reduce::Layout::rows(record) * per_area; });
 
-    const reduce::ColumnState& state = reduction_.layout().columns()[output.source];
+    const reduce::ColumnState& state = reduction_.layout.columns()[output.source];
     switch (output.value.combiner) {
       case Combiner::count:
         return whole_numbers(
@@ -162,7 +162,7 @@ class MapTable::Stream : public TableSource {
   }
 
   const MapTable& map_;
-  const reduce::Reduction& reduction_;
+  const ReducedGroups& reduction_;
   Schema schema_;
 };
 
@@ -236,7 +236,7 @@ std::size_t MapTable::row_bytes() const {
   return bytes;
 }
 
-std::unique_ptr<TableSource> MapTable::stream(const reduce::Reduction& reduction,
+std::unique_ptr<TableSource> MapTable::stream(const ReducedGroups& reduction,
                                               std::size_t rows) const {
   return std::make_unique<Stream>(*this, reduction, rows);
 }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "jobs/reduce/coordsys.h"
+#include "jobs/reduce/reducer.h"
 #include "jobs/reduce/strips.h"
 #include "jobs/skymap/request.h"
 
@@ -23,7 +24,7 @@ class MapTable {
   std::size_t row_bytes() const;
 
   /// The map of a finished reduction of `rows` rows, reduced as it is read. Both must outlive it.
-  std::unique_ptr<TableSource> stream(const reduce::Reduction& reduction, std::size_t rows) const;
+  std::unique_ptr<TableSource> stream(const ReducedGroups& reduction, std::size_t rows) const;
 
  private:
   class Stream;

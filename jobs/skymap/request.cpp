@@ -51,8 +51,7 @@ MapValue parse_value(const std::string& text) {
 
 std::vector<MapValue> parse_values(const std::string& text) {
   std::vector<MapValue> values;
-  if (text.empty()) return values;
-  for (const std::string& item : split(text, ',')) values.push_back(parse_value(item));
+  for (const std::string& item : split_list(text)) values.push_back(parse_value(item));
   return values;
 }
 

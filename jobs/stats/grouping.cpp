@@ -6,6 +6,7 @@
 #include <limits>
 #include <mutex>
 
+#include "core/memory_cap.h"
 #include "jobs/reduce/results.h"
 
 namespace skytune {
@@ -26,44 +27,59 @@ void with_integer_type(const arrow::DataType& type, const Visit& visit) {
 
 }  // namespace
 
-/// Numbers texts as they are first seen. Workers share it, and each remembers what it has asked.
+/// Numbers texts as they are first seen, or in a team by their hashes, on which all members agree.
+/// Workers share it, and each remembers what it has asked.
 class Grouping::Dictionary {
  public:
-  explicit Dictionary(const Execution& execution) : known_(execution) {}
+  explicit Dictionary(const LongRun& run)
+      : is_hashed_(run.team().size() > 1), known_(run.execution()) {}
 
   Key key_of(std::string_view text, std::size_t worker) {
     Numbers& known = known_[worker];
     if (const auto found = known.find(text); found != known.end()) return found->second;
     const auto [kept, key] = enter(text);
+    charge_.add(entry_bytes);
     known.emplace(kept, key);
     return key;
   }
 
-  std::string_view text(Key key) const { return texts_[key]; }
-
- private:
-  using Numbers = ankerl::unordered_dense::map<std::string_view, Key>;
-
   std::pair<std::string_view, Key> enter(std::string_view text) {
     const std::scoped_lock lock(mutex_);
     if (const auto found = all_.find(text); found != all_.end()) return *found;
-    const Key key = texts_.size();
+    charge_.add(2 * entry_bytes + text.size());
+    const Key key = is_hashed_ ? all_.hash_function()(text) : texts_.size();
+    if (is_hashed_ && !places_.emplace(key, texts_.size()).second)
+      throw Error("the keys {:?} and {:?} have one hash; run this job as one process", text,
+                  this->text(key));
     return *all_.emplace(texts_.emplace_back(text), key).first;
   }
 
+  std::string_view text(Key key) const { return texts_[is_hashed_ ? places_.at(key) : key]; }
+  /// In the order in which they were entered.
+  const std::deque<std::string>& texts() const { return texts_; }
+
+ private:
+  using Numbers = ankerl::unordered_dense::map<std::string_view, Key>;
+  static constexpr std::size_t entry_bytes = 64;
+
+  bool is_hashed_;
+  MemoryCharge charge_;
   PerWorker<Numbers> known_;
-  std::mutex mutex_;  // Guards the two below.
+  std::mutex mutex_;  // Guards the three below.
   std::deque<std::string> texts_;
   Numbers all_;
+  ankerl::unordered_dense::map<Key, std::size_t> places_;
 };
 
-Grouping::Grouping(Field field, const Execution& execution)
-    : field_(std::move(field)), dictionary_(std::make_unique<Dictionary>(execution)) {
+Grouping::Grouping(Field field, LongRun& run)
+    : field_(std::move(field)), run_(run), dictionary_(std::make_unique<Dictionary>(run)) {
   const arrow::DataType& type = *field_->type();
   if (!is_text(type) && !arrow::is_integer(type.id()) && type.id() != arrow::Type::BOOL) {
     throw Error("column '{}' holds {}, and --by needs integers, booleans or text", field_->name(),
                 type.ToString());
   }
+  if (run.has_checkpoint() || run.team().size() > 1)
+    shelf_.emplace(run.cache(), arrow::schema({arrow::field("text", arrow::large_utf8())}));
 }
 
 Grouping::~Grouping() = default;
@@ -88,6 +104,46 @@ void Grouping::find_keys(const Strip& strip, Key* keys) {
                              [](T value) { return static_cast<Key>(value) + key_offset<T>; });
     });
   }
+}
+
+void Grouping::shelve_new_texts() {
+  const std::deque<std::string>& texts = dictionary_->texts();
+  while (shelved_ < texts.size()) {
+    std::size_t end = shelved_;
+    std::size_t bytes = 0;
+    while (end < texts.size() && bytes < 1'000'000) bytes += texts[end++].size();
+    TextBuilder column(end - shelved_, bytes);
+    for (std::size_t i = shelved_; i < end; ++i) column.add(texts[i]);
+    shelf_->put(shelved_, 0, make_table(shelf_->schema(), end - shelved_, {column.finish()}));
+    shelved_ = end;
+  }
+}
+
+void Grouping::enter_shelved_texts() {
+  for (const Shelf::Entry& entry : shelf_->entries()) {
+    const Table batch = shelf_->get(entry);
+    const TextCells cells(*batch->column_data(0));
+    for (std::size_t row = 0; row < entry.rows; ++row) dictionary_->enter(cells[row]);
+  }
+  shelved_ = dictionary_->texts().size();
+}
+
+void Grouping::keep_in(const std::filesystem::path& journal, std::size_t bytes) {
+  shelf_->keep_in(journal, bytes);
+  enter_shelved_texts();
+}
+
+std::size_t Grouping::make_durable() {
+  shelve_new_texts();
+  return shelf_->make_durable();
+}
+
+void Grouping::finish() {
+  if (run_.team().size() == 1) return;
+  if (!run_.team().leads()) shelve_new_texts();
+  shelf_->redistribute(run_.team(), run_.work_bytes(),
+                       [](const Shelf::Label&) { return Shelf::Members{.end = 1}; });
+  enter_shelved_texts();
 }
 
 std::string_view Grouping::text(Key key) const { return dictionary_->text(key); }

@@ -2,12 +2,14 @@
 
 #include <array>
 
+#include "core/memory_cap.h"
 #include "core/stages.h"
 #include "core/units.h"
 #include "io/adapters.h"
 #include "io/compare.h"
 #include "io/doubles.h"
 #include "jobs/filter/where.h"
+#include "jobs/reduce/reducer.h"
 #include "jobs/reduce/results.h"
 #include "jobs/stats/grouping.h"
 #include "jobs/stats/statistics.h"
@@ -18,18 +20,20 @@ namespace {
 namespace fs = std::filesystem;
 using reduce::Key;
 
-const KnobTable<reduce::Tuning>& stats_knobs() {
-  static const KnobTable<reduce::Tuning> table([](KnobTable<reduce::Tuning>& knobs) {
+using Tuning = WithLongTuning<reduce::Tuning>;
+
+const KnobTable<Tuning>& stats_knobs() {
+  static const KnobTable<Tuning> table([](KnobTable<Tuning>& knobs) {
     reduce::declare_knobs(knobs);
     knobs.execution();
+    declare_long_knobs(knobs);
   });
   return table;
 }
 
 std::vector<double> parse_quantiles(const std::string& text) {
   std::vector<double> fractions;
-  if (text.empty()) return fractions;
-  for (const std::string& item : split(text, ',')) {
+  for (const std::string& item : split_list(text)) {
     const double fraction = lower_case(item) == "median" ? 0.5 : parse_fraction(item);
     if (fraction > 1) throw Error("'{}' is outside 0 to 1; a percentile needs its %", item);
     if (std::ranges::count(fractions, fraction) == 0) fractions.push_back(fraction);
@@ -40,12 +44,13 @@ std::vector<double> parse_quantiles(const std::string& text) {
 /// One pass over the rows, and the memory of its results.
 class Tally {
  public:
-  Tally(StripSource& input, const Arguments& arguments, const reduce::Tuning& tuning)
-      : input_(input), tuning_(tuning), rooms_(tuning) {
+  Tally(StripSource& input, const Arguments& arguments, const reduce::Tuning& tuning, LongRun& run,
+        const MakeReducer& make_reducer)
+      : input_(input), tuning_(tuning), run_(run), rooms_(tuning) {
     result_.fractions = arguments.parse("quantiles", parse_quantiles);
     if (const std::string& by = arguments.options.at("by"); !by.empty()) {
       by_ = input.find_column(by);
-      at_place(input.table().name(0), [&] { grouping_.emplace(input.field(*by_), tuning); });
+      at_place(input.table().name(0), [&] { grouping_.emplace(input.field(*by_), run); });
     }
     reduce::Problem problem{.last_key = 0, .expected_rows = input.expected_rows()};
     for (const int column : chosen_columns(arguments.options.at("columns"))) {
@@ -61,31 +66,38 @@ class Tally {
            .moments = is_numeric,
            .quantiles = is_numeric ? result_.fractions : std::vector<double>()});
     }
-    keyless_.emplace(problem, tuning);
+    keyless_ = make_reducer(problem, tuning, grouping_ ? 0.2 : 1);
     if (!grouping_) return;
     problem.last_key = grouping_->last_key();
-    keyed_.emplace(problem, tuning);
+    // The rest is for the keys' texts.
+    keyed_ = make_reducer(problem, tuning, 0.5);
   }
 
   void accumulate() {
-    input_.scan(sources_, {tuning_}, [this](const Strip& strip) { add(strip); }, by_);
+    std::vector<Journalled*> state{keyless_.get()};
+    if (grouping_) state.insert(state.end(), {keyed_.get(), &*grouping_});
+    input_.scan(sources_, {tuning_}, [this](const Strip& strip) { add(strip); }, by_, state);
   }
 
-  /// Groups are in the order of their keys, with the rows that have none last.
-  const Statistics& finish() {
-    const reduce::Layout& layout = keyless_->layout();
-    result_.states = layout.columns();
+  void finish() {
     keyless_->finish();
-    keyless_->read({}, totals_);
-    const bool has_keyless = totals_.size() != 0;
-    if (grouping_) finish_groups(has_keyless);
-    if (!has_keyless) {
-      totals_.reset(1, layout.width());
-      layout.clear(totals_.record(0), 1);
+    keyless_->hand_over([&](const ReducedGroups& all) {
+      result_.states = all.layout.columns();
+      all.read({}, totals_);
+      if (totals_.size() != 0 || grouping_) return;
+      totals_.reset(1, all.layout.width());
+      all.layout.clear(totals_.record(0), 1);
+    });
+    if (grouping_) {
+      grouping_->finish();
+      keyed_->finish();
+      keyed_->hand_over([&](const ReducedGroups& groups) { take_groups(groups); });
     }
-    if (has_keyless || !grouping_) result_.records.push_back(totals_.record(0));
-    return result_;
+    if (totals_.size() != 0) result_.records.push_back(totals_.record(0));
   }
+
+  /// The leader's. Groups are in the order of their keys, with the rows that have none last.
+  const Statistics& result() const { return result_; }
 
  private:
   Columns chosen_columns(const std::string& list) const {
@@ -129,12 +141,14 @@ class Tally {
     }
   }
 
-  void finish_groups(bool has_keyless) {
-    keyed_->finish();
-    parts_.resize(keyed_->parts().size());
+  void take_groups(const ReducedGroups& all) {
+    const MemoryCap cap(run_.work_bytes());
+    parts_.resize(all.parts.size());
     parallel_for(tuning_.with_blocks_of(1), parts_.size(), [&](const Block& block) {
-      keyed_->read(keyed_->parts()[block.index], parts_[block.index]);
+      all.read(all.parts[block.index], parts_[block.index]);
     });
+    MemoryCharge for_lists;
+    for (const reduce::Groups& part : parts_) for_lists.add(64 * part.size());
     std::vector<std::pair<Key, const double*>> groups;
     for (const reduce::Groups& part : parts_) {
       for (std::size_t i = 0; i < part.size(); ++i)
@@ -149,18 +163,19 @@ class Tally {
       result_.records.push_back(record);
     }
     result_.key_field = grouping_->field();
-    result_.keys = grouping_->cells(keys, has_keyless);
+    result_.keys = grouping_->cells(keys, totals_.size() != 0);
   }
 
   StripSource& input_;
   reduce::Tuning tuning_;
+  LongRun& run_;
   std::optional<int> by_;
   std::optional<Grouping> grouping_;
   std::vector<LaneSource> sources_;
   PerWorker<LaneRoom> rooms_;
-  std::optional<reduce::Reduction> keyed_;
+  std::unique_ptr<Reducer> keyed_;
   /// All rows without --by, and with it those whose key is null.
-  std::optional<reduce::Reduction> keyless_;
+  std::unique_ptr<Reducer> keyless_;
   std::vector<reduce::Groups> parts_;
   reduce::Groups totals_;
   Statistics result_;
@@ -200,34 +215,47 @@ class StatsJob : public TableJob {
          .check = parse_quantiles}};
     std::ranges::move(where_options(), std::back_inserter(list));
     list.push_back(skip_bad_option());
+    std::ranges::move(long_run_options(), std::back_inserter(list));
     return list;
   }
 
   void write(const Arguments& arguments, const KnobValues& knobs,
              const Destination& destination) const override {
-    const reduce::Tuning tuning = stats_knobs().tuning(knobs);
-    std::optional<OutputFile> json;
-    std::optional<TableOutput> table;
-    if (arguments.is_set("json") || destination.path.extension() == ".json") {
-      if (!destination.format.empty()) throw Error("JSON and --format cannot both be written");
-      json.emplace(destination.path, destination.overwrite);
-    } else {
-      table.emplace(destination);
-    }
+    Tuning tuning = stats_knobs().tuning(knobs);
+    const bool is_json = arguments.is_set("json") || destination.path.extension() == ".json";
+    if (is_json && !destination.format.empty())
+      throw Error("JSON and --format cannot both be written");
+    LongRun run(name(), arguments, destination, tuning, tuning);
+    if (run.is_finished()) return;
+    std::optional<DestinationFile> json;
+    if (is_json && run.team().leads()) json.emplace(run.destination());
+    const std::unique_ptr<TableOutput> table = is_json ? nullptr : run.open_output();
     std::optional<Stage> stage(std::in_place, "open");
-    StripSource input(arguments);
-    stage.emplace("accumulate");
-    std::optional<Tally> tally;
-    input.with_final_types({tuning}, [&] { tally.emplace(input, arguments, tuning).accumulate(); });
+    StripSource input(arguments, &run);
 
-    stage.emplace("reduce");
-    const Statistics& statistics = tally->finish();
+    std::unique_ptr<Tally> finished;
+    // Many quantiles of one column are found in a copy of it.
+    with_reducers(run, arguments.given("quantiles").empty() ? 1 : 0.5,
+                  [&](const MakeReducer& make_reducer) {
+                    stage.emplace("accumulate");
+                    std::unique_ptr<Tally> tally;
+                    input.with_final_types({tuning}, [&] {
+                      tally = nullptr;
+                      tally = std::make_unique<Tally>(input, arguments, tuning, run, make_reducer);
+                      tally->accumulate();
+                    });
+                    stage.emplace("reduce");
+                    tally->finish();
+                    finished = std::move(tally);
+                  });
+
     stage.emplace("write");
     if (json) {
-      statistics.write_json(*json);
-      json->commit();
-    } else {
-      statistics.write_table(*table, tuning);
+      if (json->can_rewrite()) json->restart();
+      finished->result().write_json(*json);
+      json->deliver();
+    } else if (table) {
+      finished->result().write_table(*table, tuning);
       table->commit();
     }
   }

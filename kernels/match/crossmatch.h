@@ -47,7 +47,7 @@ struct MatchProblem {
   Find find = Find::best;
   /// How many partners a row may have under best1 or best2.
   std::size_t nearest = 1;
-  /// The most pairs to hold at once, at up to 64 bytes each. A need for more is an Error.
+  /// The most pairs to hold at once, at up to 64 bytes each. A need for more is a MemoryOutgrown.
   std::size_t pair_limit = available_memory() / 64;
 };
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "core/error.h"
+#include "core/memory_cap.h"
 #include "core/stages.h"
 #include "core/text.h"
 #include "core/units.h"
@@ -36,14 +36,15 @@ std::optional<Buffer<Pair>> pairs_within(const Pairing& pairing, const Crowding&
   }
 }
 
-Error too_many(const Pairing& pairing, double estimate) {
+MemoryOutgrown too_many(const Pairing& pairing, double estimate) {
   const auto limit = static_cast<double>(pairing.problem.pair_limit);
   const double pairs = std::max(estimate, limit);
-  return Error(
+  const Error error(
       "{} {} pairs lie within the radius, which would take {} of memory where there is room for {} "
       "pairs; use a smaller radius, or keep only the nearest",
       estimate > limit ? "about" : "over", with_commas(static_cast<std::uint64_t>(pairs)),
       format_bytes(64 * pairs), with_commas(pairing.problem.pair_limit));
+  return {error, 64 * pairs};
 }
 
 Selection select_all(const Pairing& pairing, const Crowding& crowding) {

@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 
+#include "core/memory_cap.h"
 #include "kernels/arena.h"
 #include "kernels/reduce/tables.h"
 
@@ -28,6 +29,8 @@ class MapTable {
       const auto found = map_.find(rows.keys[i]);
       records[i] = found != map_.end() ? found->second : insert(rows.keys[i]);
     }
+    // A node of the map, and its entry when it is sorted.
+    if (map_.size() != size()) charge_.add(80 * (map_.size() - size()));
     size_.store(map_.size(), std::memory_order_relaxed);
   }
 
@@ -55,6 +58,7 @@ class MapTable {
 
   const Layout& layout_;
   Arena arena_;
+  MemoryCharge charge_;
   std::mutex mutex_;
   Map map_;
   std::atomic<std::size_t> size_ = 0;

@@ -15,21 +15,34 @@ namespace {
 /// Some piles' rows, as columns.
 struct Gathered {
   std::size_t size = 0;
-  KeyRange bounds;
   Buffer<Key> keys;
   /// Lane k starts at k * stride.
   Buffer<double> lanes;
   std::size_t stride = 0;
   Buffer<std::uint32_t> ranks;
 
-  void gather(std::span<const Pile> piles, std::size_t lane_count, KeyRange range) {
-    stride = 1;
-    for (const Pile& pile : piles) stride += pile.rows;
+  void make_room(std::size_t rows, std::size_t lane_count) {
+    stride = rows + 1;
     if (stride > UINT32_MAX)
       throw Error("a group with quantiles may have at most {} rows", with_commas(UINT32_MAX - 1));
     keys.make_room(stride);
     lanes.make_room(stride * lane_count);
     ranks.make_room(stride);
+  }
+
+  void gather(std::span<const Key> row_keys, const double* words, std::size_t lane_count) {
+    make_room(size = row_keys.size(), lane_count);
+    std::ranges::copy(row_keys, keys.data());
+    for (std::size_t lane = 0; lane < lane_count; ++lane) {
+      for (std::size_t row = 0; row < size; ++row)
+        lanes[lane * stride + row] = words[row * lane_count + lane];
+    }
+  }
+
+  void gather(std::span<const Pile> piles, std::size_t lane_count, KeyRange range) {
+    std::size_t rows = 0;
+    for (const Pile& pile : piles) rows += pile.rows;
+    make_room(rows, lane_count);
     size = 0;
     for (const Pile& pile : piles) {
       for (std::size_t i = 0; i < pile.chunks.size(); ++i) {
@@ -44,13 +57,20 @@ struct Gathered {
         }
       }
     }
+  }
+
+  /// Replaces `groups` by blank ones for its keys, and finds each row's.
+  void rank(const Layout& layout, Groups& groups) {
     Key least = UINT64_MAX;
     Key most = 0;
     for (const Key key : std::span(keys.data(), size)) {
       least = std::min(least, key);
       most = std::max(most, key);
     }
-    bounds = {.first = least, .last = most};
+    groups.reset(std::min<Key>(size, most - least) + 1, layout.width());
+    groups.shorten(rank_keys({keys.data(), size}, {.first = least, .last = most}, groups.keys(),
+                             ranks.data()));
+    layout.clear(groups.record(0), groups.size());
   }
 
  private:
@@ -99,6 +119,24 @@ void find_quantiles(const Gathered& rows, const ColumnState& column, Groups& gro
                          groups.record(group) + column.quantiles_at);
   }
 }
+
+void reduce_gathered(const Layout& layout, Gathered& rows, Groups& groups) {
+  rows.rank(layout, groups);
+  std::array<double*, strip_rows> records{};
+  std::vector<const double*> lanes(layout.lanes());
+  for (std::size_t begin = 0; begin < rows.size; begin += strip_rows) {
+    const std::size_t size = std::min(strip_rows, rows.size - begin);
+    for (std::size_t i = 0; i < size; ++i) records[i] = groups.record(rows.ranks[begin + i]);
+    for (std::size_t lane = 0; lane < lanes.size(); ++lane)
+      lanes[lane] = &rows.lanes[lane * rows.stride + begin];
+    layout.fold({.size = size, .keys = nullptr, .lanes = lanes.data()}, records.data());
+  }
+  for (const ColumnState& column : layout.columns()) {
+    if (column.quantiles_at != 0) find_quantiles(rows, column, groups);
+  }
+}
+
+thread_local Gathered gathered;
 
 }  // namespace
 
@@ -200,26 +238,30 @@ std::vector<Pile> Dealer::finish() {
 
 void reduce_piles(const Layout& layout, std::span<const Pile> piles, KeyRange range,
                   Groups& groups) {
-  thread_local Gathered gathered;
-  Gathered& rows = gathered;
-  rows.gather(piles, layout.lanes(), range);
-  const std::size_t most = std::min<Key>(rows.size, rows.bounds.last - rows.bounds.first) + 1;
-  groups.reset(most, layout.width());
-  groups.shorten(
-      rank_keys({rows.keys.data(), rows.size}, rows.bounds, groups.keys(), rows.ranks.data()));
-  layout.clear(groups.record(0), groups.size());
+  gathered.gather(piles, layout.lanes(), range);
+  reduce_gathered(layout, gathered, groups);
+}
 
-  std::array<double*, strip_rows> records{};
-  std::vector<const double*> lanes(layout.lanes());
+void reduce_rows(const Layout& layout, std::span<const Key> keys, const double* words,
+                 Groups& groups) {
+  gathered.gather(keys, words, layout.lanes());
+  reduce_gathered(layout, gathered, groups);
+}
+
+void merge_records(const Layout& layout, std::span<const Key> keys, const double* records,
+                   Groups& groups) {
+  Gathered& rows = gathered;
+  rows.gather(keys, nullptr, 0);
+  rows.rank(layout, groups);
+  std::array<const double*, strip_rows> from{};
+  std::array<double*, strip_rows> into{};
   for (std::size_t begin = 0; begin < rows.size; begin += strip_rows) {
     const std::size_t size = std::min(strip_rows, rows.size - begin);
-    for (std::size_t i = 0; i < size; ++i) records[i] = groups.record(rows.ranks[begin + i]);
-    for (std::size_t lane = 0; lane < lanes.size(); ++lane)
-      lanes[lane] = &rows.lanes[lane * rows.stride + begin];
-    layout.fold({.size = size, .keys = nullptr, .lanes = lanes.data()}, records.data());
-  }
-  for (const ColumnState& column : layout.columns()) {
-    if (column.quantiles_at != 0) find_quantiles(rows, column, groups);
+    for (std::size_t i = 0; i < size; ++i) {
+      from[i] = records + (begin + i) * layout.width();
+      into[i] = groups.record(rows.ranks[begin + i]);
+    }
+    layout.merge(size, from.data(), into.data());
   }
 }
 

@@ -75,5 +75,11 @@ class Dealer {
 /// Replaces `groups` by those of the rows of `piles` that are in `range`, quantiles and all.
 void reduce_piles(const Layout& layout, std::span<const Pile> piles, KeyRange range,
                   Groups& groups);
+/// The same for rows in any order, whose lanes lie side by side in `words`.
+void reduce_rows(const Layout& layout, std::span<const Key> keys, const double* words,
+                 Groups& groups);
+/// The same for records, which are merged.
+void merge_records(const Layout& layout, std::span<const Key> keys, const double* records,
+                   Groups& groups);
 
 }  // namespace skytune::reduce

@@ -1,4 +1,4 @@
-target_sources(skytune_tests PRIVATE damage_test.cpp fits_test.cpp picked_columns_test.cpp scan_test.cpp)
+target_sources(skytune_tests PRIVATE chunk_cache_test.cpp damage_test.cpp fits_test.cpp picked_columns_test.cpp scan_test.cpp)
 set_source_files_properties(damage_test.cpp TARGET_DIRECTORY skytune_tests PROPERTIES
   COMPILE_DEFINITIONS SKYTUNE_CORPUS="${CMAKE_CURRENT_SOURCE_DIR}/corpus")
 

@@ -58,7 +58,7 @@ TEST_P(Scanning, EachGateSeesEveryRowOnceAndInOrder) {
 TEST_P(Scanning, TheEarliestFailureIsReportedByItsRowInItsFile) {
   const std::array views{counting(100), counting(5000)};
   const auto source = concatenate(
-      {.count = 2, .open = [&](std::size_t file) { return stream_of(views.at(file)); }});
+      {.names = {"", ""}, .open = [&](std::size_t file) { return stream_of(views.at(file)); }});
   const auto fail_late = [](const Batch& batch) {
     for (std::size_t row = 0; row < rows_of(batch.table); ++row) {
       if (numbers_in(batch)[row] >= 1234) throw RowError(row, "n", "too large");

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from astropy.table import Table
-from running import BIN, by_knob, refusal, run, skytune, summary, write
+from running import by_knob, peak_bytes, refusal, skytune, write
 from tables import FORMATS, columns, convert, info, read, save_arrow
 
 
@@ -144,13 +144,7 @@ def test_a_failure_leaves_the_old_output_as_it_was(catalogue, kind, name):
 
 
 def peak_bytes_to_convert(name):
-    config = f'workload = "convert"\n[problem]\ninputs = ["{name}"]\nformat = "arrow"\n'
-    write("c.toml", config + "[knobs]\nthreads = [2]")
-    run(
-        [BIN / "skytune", "sweep", "c.toml", "-o", "out", "--budget", "2s"],
-        env={"SKYTUNE_PYTHON": "true"},
-    )
-    return summary()["configs"][0]["peak_bytes"]
+    return peak_bytes("convert", name, "-o", "peak.arrow", "--set=threads=2")
 
 
 def test_memory_does_not_follow_the_size_of_the_file():

@@ -16,7 +16,7 @@ template <class Action>
 testing::AssertionResult fails_with(const std::string& part, const Action& action) {
   try {
     action();
-  } catch (const Error& error) {
+  } catch (const std::exception& error) {
     if (std::string(error.what()).find(part) != std::string::npos)
       return testing::AssertionSuccess();
     return testing::AssertionFailure() << "the message was: " << error.what();

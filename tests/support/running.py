@@ -4,6 +4,7 @@ import json
 import shutil
 import sqlite3
 import subprocess
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -49,6 +50,15 @@ def refusal(*arguments, program=skytune, **options):
     assert len(done.stderr.splitlines()) == 1, done.stderr
     assert sorted(Path().rglob("*")) == before
     return done.stderr
+
+
+def peak_bytes(*arguments):
+    """A child's peak starts at its parent's size, so a small parent runs it."""
+    parent = (
+        "import os, sys; child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ);"
+        "_, status, usage = os.wait4(child, 0); print(usage.ru_maxrss); sys.exit(status != 0)"
+    )
+    return 1024 * int(run([sys.executable, "-Sc", parent, BIN / "skytune", *arguments]).stdout)
 
 
 def write(name, text):

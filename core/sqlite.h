@@ -1,7 +1,5 @@
 #pragma once
 
-// Private to the harness: it is not installed.
-
 #include <sqlite3.h>
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-#include "harness/store/sqlite.h"
+#include "core/sqlite.h"
 
 #include <cmath>
 
