@@ -19,6 +19,7 @@ class SourceAdapter : public TableSource {
   Schema schema() const override { return inner_->schema(); }
   bool declares_types() const override { return inner_->declares_types(); }
   std::optional<std::size_t> rows() const override { return inner_->rows(); }
+  std::size_t held_bytes(std::size_t columns) const override { return inner_->held_bytes(columns); }
   Cursor start(const Columns& columns, const IoTuning& tuning) override {
     return inner_->start(columns, tuning);
   }

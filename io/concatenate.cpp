@@ -22,6 +22,7 @@ class Concatenation : public TableSource {
   Schema schema() const override { return first_->schema(); }
   bool declares_types() const override { return first_->declares_types(); }
 
+  std::size_t held_bytes(std::size_t columns) const override { return first_->held_bytes(columns); }
   std::size_t files() const override { return files_.names.size(); }
 
   Cursor start(const Columns& columns, const IoTuning& tuning) override {

@@ -48,6 +48,9 @@ struct Destination {
   Checkpoint* checkpoint = nullptr;
 };
 
+/// What the writer holds in memory for so many columns, beyond its batches.
+std::size_t held_bytes(const Destination& destination, std::size_t columns);
+
 /// The file of a Destination, whatever it is to hold.
 class DestinationFile : public OutputFile {
  public:

@@ -83,6 +83,10 @@ std::string format_of_name(const fs::path& path) {
   return found == formats.end() ? "" : found->second;
 }
 
+std::size_t held_bytes(const Destination& destination, std::size_t columns) {
+  return format_for(destination) == "parquet" ? parquet_writer_bytes(columns) : 0;
+}
+
 DestinationFile::DestinationFile(const Destination& destination)
     : OutputFile(destination.path, destination.overwrite,
                  destination.checkpoint != nullptr ? destination.checkpoint->partial_output() : ""),

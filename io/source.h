@@ -102,6 +102,9 @@ class TableSource {
   /// If known without reading them.
   virtual std::optional<std::size_t> rows() const { return std::nullopt; }
 
+  /// What a pass over so many columns holds in memory, beyond its batches.
+  virtual std::size_t held_bytes(std::size_t /*columns*/) const { return 0; }
+
   /// All rows of `columns`, if the source holds them whole already. Otherwise null.
   virtual Table in_memory(const Columns& /*columns*/) const { return nullptr; }
 

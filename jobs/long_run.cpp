@@ -4,6 +4,7 @@
 #include <malloc.h>
 
 #include <cmath>
+#include <cstdlib>
 #include <set>
 
 #include "core/memory_cap.h"
@@ -26,6 +27,14 @@ std::size_t parse_limit(const std::string& text) {
   const std::size_t bytes = parse_size(text);
   if (bytes < least_limit) throw Error("'{}' is under the least that a job needs, 128M", text);
   return bytes;
+}
+
+/// Freed memory then goes back to the system. Large blocks in the heap would leave holes among the
+/// cache's chunks, and Arrow's own pool keeps what it has had; either can double what is resident.
+/// Arrow chooses its pool at its first use.
+void keep_heap_compact() {
+  mallopt(M_MMAP_THRESHOLD, mebibyte);
+  setenv("ARROW_DEFAULT_MEMORY_POOL", "system", 0);
 }
 
 /// Lowers the threads until they take at most a quarter of the limit.
@@ -66,12 +75,10 @@ std::vector<Option> long_run_options() {
 LongRun::LongRun(const std::string& job, const Arguments& arguments, Destination destination,
                  const LongTuning& tuning, Execution& execution)
     : destination_(std::move(destination)),
-      checkpoint_batch_(tuning.checkpoint_batch),
-      partition_rows_(tuning.partition_rows),
       memory_bytes_(memory_for(arguments, team_, execution)),
       execution_(execution),
-      cache_bytes_(memory_bytes_ / 100 * tuning.cache_percent),
-      cache_(cache_bytes_, tuning) {
+      tuning_(tuning) {
+  if (!arguments.given("memory-limit").empty()) keep_heap_compact();
   const std::string folder = arguments.given("checkpoint");
   if (folder.empty()) return;
   if (team_.size() > 1) throw Error("--checkpoint is for a job of one process");
@@ -81,10 +88,23 @@ LongRun::LongRun(const std::string& job, const Arguments& arguments, Destination
   if (is_finished()) notice(destination_.path.string() + ": was finished by an earlier run");
 }
 
+void LongRun::allow_for_formats(std::size_t bytes) {
+  constexpr std::size_t least_bytes = 12 * mebibyte;
+  format_bytes_ = std::max(format_bytes_, bytes);
+  if (format_bytes_ + least_bytes <= memory_bytes_) return;
+  throw Error("Parquet with so many columns needs about {} more than --memory-limit allows; raise it, or choose fewer columns",
+              format_bytes(static_cast<double>(format_bytes_ + least_bytes - memory_bytes_) / 0.9));
+}
+
+ChunkCache& LongRun::cache() {
+  if (!cache_) cache_.emplace(memory_bytes() - work_bytes(), tuning_);
+  return *cache_;
+}
+
 ResumablePass* LongRun::track(std::unique_ptr<TableSource>& source, const std::string& name) {
   if (!checkpoint_) return nullptr;
   auto pass =
-      std::make_unique<ResumablePass>(std::move(source), *checkpoint_, name, checkpoint_batch_);
+      std::make_unique<ResumablePass>(std::move(source), *checkpoint_, name, tuning_.checkpoint_batch);
   ResumablePass* const tracked = pass.get();
   source = std::move(pass);
   return tracked;
@@ -103,14 +123,15 @@ void LongRun::write(TableOutput& output, std::unique_ptr<TableSource> table,
 }
 
 bool LongRun::in_memory(const std::function<void()>& job, double share) {
-  if (team_.size() > 1 || partition_rows_ != 0) return false;
+  if (team_.size() > 1 || tuning_.partition_rows != 0) return false;
   try {
-    const MemoryCap cap(static_cast<std::size_t>(share * static_cast<double>(memory_bytes_)));
+    const MemoryCap cap(static_cast<std::size_t>(share * static_cast<double>(memory_bytes())));
     job();
     return true;
   } catch (const MemoryOutgrown& outgrown) {
     require_disk_for(outgrown.error, outgrown.wanted_bytes);
   }
+  keep_heap_compact();
   end_stage();
   return false;
 }

@@ -69,7 +69,10 @@ class LongRun {
   }
   Team& team() const { return team_; }
   const Execution& execution() const { return execution_; }
-  ChunkCache& cache() { return cache_; }
+  /// Keeps back what a reader or a writer holds, or the most of several that work in turn. It must
+  /// come before the work.
+  void allow_for_formats(std::size_t bytes);
+  ChunkCache& cache();
 
   bool has_checkpoint() const { return checkpoint_ != nullptr; }
   /// Without a checkpoint, returns null. With one, puts `source` under a pass of that name.
@@ -82,12 +85,12 @@ class LongRun {
   /// because the run is to be in partitions anyway. `job` must then have left nothing behind.
   bool in_memory(const std::function<void()>& job, double share = 1);
   /// The limit, less what the program and its scans take.
-  std::size_t memory_bytes() const { return memory_bytes_; }
+  std::size_t memory_bytes() const { return memory_bytes_ - format_bytes_; }
   /// The same, less the cache.
-  std::size_t work_bytes() const { return memory_bytes_ - cache_bytes_; }
+  std::size_t work_bytes() const { return memory_bytes() / 100 * (100 - tuning_.cache_percent); }
   /// From the knob, or else SIZE_MAX.
   std::size_t most_partition_rows() const {
-    return partition_rows_ == 0 ? SIZE_MAX : partition_rows_;
+    return tuning_.partition_rows == 0 ? SIZE_MAX : tuning_.partition_rows;
   }
   /// What a worker should take at a time, when `total_bytes` are dealt into bins of that size too.
   /// It may hold four times as much.
@@ -100,12 +103,11 @@ class LongRun {
  private:
   Team& team_ = Team::current();
   Destination destination_;
-  std::size_t checkpoint_batch_;
-  std::size_t partition_rows_;
   std::size_t memory_bytes_;
   Execution execution_;
-  std::size_t cache_bytes_;
-  ChunkCache cache_;
+  LongTuning tuning_;
+  std::size_t format_bytes_ = 0;
+  std::optional<ChunkCache> cache_;
   std::unique_ptr<Checkpoint> checkpoint_;
 };
 

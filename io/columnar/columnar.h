@@ -15,6 +15,7 @@ std::unique_ptr<TableSource> open_parquet(const SharedFile& file);
 std::unique_ptr<TableSource> open_ipc(SharedFile file);
 
 /// Each returns the number of rows.
+std::size_t parquet_writer_bytes(std::size_t columns);
 std::size_t write_parquet(TableSource& source, Sink& sink, const IoTuning& tuning);
 std::size_t write_ipc(TableSource& source, Sink& sink, const IoTuning& tuning, bool as_stream);
 

@@ -81,6 +81,9 @@ class ParquetSource : public TableSource {
   std::string format() const override { return "Parquet"; }
   Schema schema() const override { return schema_; }
   std::optional<std::size_t> rows() const override { return rows_; }
+  std::size_t held_bytes(std::size_t columns) const override {
+    return std::min(columns * usual_page_bytes, most_page_bytes) / 2 * 3;
+  }
 
   Cursor start(const Columns& columns, const IoTuning& tuning) override {
     const auto pass = std::make_shared<Pass>(Pass{.projection = columnar::Projection(columns),
@@ -213,6 +216,11 @@ class ParquetSource : public TableSource {
 
 std::unique_ptr<TableSource> open_parquet(const SharedFile& file) {
   return std::make_unique<ParquetSource>(file);
+}
+
+std::size_t parquet_writer_bytes(std::size_t columns) {
+  // Measured: each column of a group in progress has several pages' worth of buffers.
+  return columns * (std::size_t{2} << 20);
 }
 
 std::size_t write_parquet(TableSource& source, Sink& sink, const IoTuning& tuning) {

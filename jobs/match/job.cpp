@@ -87,6 +87,8 @@ class MatchJob : public TableJob {
     std::optional<Stage> stage(std::in_place, "read");
     MatchPlan plan(arguments);
     const std::unique_ptr<TableOutput> output = run.open_output();
+    run.allow_for_formats(held_bytes(destination, plan.column_count()));
+    for (const MatchInput& input : plan.inputs) run.allow_for_formats(input.held_bytes());
     for (MatchInput& input : plan.inputs) {
       if (run.has_checkpoint()) input.store(run);
     }

@@ -40,6 +40,7 @@ class MatchPlan {
   bool can_repeat(std::size_t side) const;
   /// Whether the output has the groups of that table's pairs.
   bool has_groups(std::size_t table) const;
+  std::size_t column_count() const { return columns_.size(); }
   bool has_row_numbers() const { return request.pairs_only; }
 
   TableView view(const JoinedRows& rows, std::vector<JoinedTable> tables) const;

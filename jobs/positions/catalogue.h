@@ -37,6 +37,8 @@ class Catalogue {
   /// Those for the output, in rising order.
   const Columns& wanted() const { return wanted_; }
   void want(int column);
+  /// As TableSource::held_bytes(), for all of those.
+  std::size_t held_bytes() const { return source_->held_bytes(needed_.size() + wanted_.size()); }
 
   /// Makes any stretch of this member's share readable, by a copy if the files do not allow it.
   /// The whole team must call it.

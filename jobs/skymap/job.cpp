@@ -90,6 +90,9 @@ class SkymapJob : public TableJob {
     const healpix::MapGrid grid{
         .order = request.order, .is_ring = request.is_ring, .rotation = coordsys.rotation};
 
+    const std::size_t columns = request.values.size() + 2;
+    run.allow_for_formats(std::max(input.table().held_bytes(columns), held_bytes(destination, columns)));
+
     std::optional<MapTable> table;
     std::unique_ptr<Reducer> map;
     // Quantiles are found as the map is written, from copies of their rows.

@@ -107,6 +107,12 @@ def test_too_small_a_limit_is_refused(catalogues):
     assert "128M" in refusal("match", *catalogues, "--radius=1", "--memory-limit=20M")
 
 
+def test_a_limit_that_parquet_would_pass_is_refused():
+    Table(np.zeros((3, 150))).write("wide.fits")
+    assert "Parquet" in refusal("convert", "wide.fits", "--memory-limit=256M", "-o", "w.parquet")
+    skytune("convert", "wide.fits", "--memory-limit=512M", "-o", "w.parquet")
+
+
 def test_a_full_spill_disk_is_named_and_nothing_is_left(catalogues):
     Path("spill").mkdir()
     message = refusal(
