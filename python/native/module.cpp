@@ -73,7 +73,9 @@ template <class T>
 nb::object to_numpy(Buffer<T> buffer) {
   auto* const owned = new Buffer<T>(std::move(buffer));
   const nb::capsule owner(owned, [](void* held) noexcept { delete static_cast<Buffer<T>*>(held); });
-  return nb::ndarray<nb::numpy, T>(owned->data(), {owned->size()}, owner).cast();
+  nb::object array = nb::ndarray<nb::numpy, T>(owned->data(), {owned->size()}, owner).cast();
+  // nanobind makes NumPy's longlong, whose scalars are not instances of int64.
+  return std::is_integral_v<T> ? array.attr("view")("int64") : array;
 }
 
 template <class... T>

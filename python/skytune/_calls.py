@@ -33,7 +33,9 @@ class SkytuneWarning(UserWarning):
 def _in_python_words(message: str) -> str:
     """With `min_radius` for --min-radius."""
     return re.sub(
-        r"(?<![^\s(])--([a-z][a-z\d-]*)", lambda flag: f"`{flag[1].replace('-', '_')}`", message
+        r"(?<![^\s(])(?:skytune convert )?--([a-z][a-z\d-]*)",
+        lambda flag: f"`{flag[1].replace('-', '_')}`",
+        message,
     )
 
 

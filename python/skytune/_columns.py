@@ -1,6 +1,7 @@
 """One column, between NumPy and Arrow. Numbers in native order cross without a copy."""
 
 import math
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,9 @@ if TYPE_CHECKING:
 
 def is_arrow(values: object) -> bool:
     kind = type(values)
+    # A pandas Series of NumPy's types is better taken as an array: it may be big-endian.
+    if isinstance(getattr(values, "dtype", None), np.dtype):
+        return False
     return hasattr(kind, "__arrow_c_stream__") or hasattr(kind, "__arrow_c_array__")
 
 
@@ -30,9 +34,27 @@ def _bitmap(flags: NDArray[np.bool_]) -> "pa.Buffer":
     return pa.py_buffer(np.packbits(flags, bitorder="little"))
 
 
+def _ragged_to_arrow(data: NDArray[Any], mask: NDArray[np.bool_] | None) -> "pa.Array":
+    """pa.array would refuse big-endian cells, and ignore their masks."""
+    import pyarrow as pa
+
+    nulls = np.array([cell is None for cell in data]) | (False if mask is None else mask)
+    cells = [np.ma.ravel(cell) for cell in data[~nulls]]
+    ends = np.zeros(len(data) + 1, np.int64)
+    ends[1:][~nulls] = [len(cell) for cell in cells]
+    elements, _ = to_arrow(np.ma.concatenate([cell for cell in cells if len(cell)] or cells))
+    kind = pa.large_list(elements.type)
+    buffers = [_bitmap(~nulls), pa.py_buffer(ends.cumsum())]
+    return pa.Array.from_buffers(kind, len(data), buffers, children=[elements])
+
+
 def _flat_to_arrow(data: NDArray[Any], mask: NDArray[np.bool_] | None) -> "pa.Array":
     import pyarrow as pa
 
+    if data.dtype.kind == "O":
+        present = (cell for cell in (data if mask is None else data[~mask]) if cell is not None)
+        if isinstance(next(present, None), np.ndarray):
+            return _ragged_to_arrow(data, mask)
     if data.dtype.kind not in "biuf":
         native = data.astype(data.dtype.newbyteorder("="), copy=False)
         array = pa.array(native, mask=mask, from_pandas=data.dtype.kind == "O")
@@ -107,13 +129,20 @@ def _cells(array: "pa.Array", notes: dict[str, str]) -> NDArray[Any]:
         return _flags(array.buffers()[1] or b"", array)
     if pa.types.is_large_string(kind):
         return np.array([text or "" for text in array.to_pylist()], dtype=str)
+    if pa.types.is_large_list(kind):
+        elements, ends = to_numpy(array.values), to_numpy(array.offsets)
+        return np.fromiter((elements[a:b] for a, b in pairwise(ends)), object, len(array))
     if not pa.types.is_fixed_size_list(kind):
         return np.asarray(array.to_numpy(zero_copy_only=False))
     size = kind.list_size
     shape = [int(length) for length in notes.get("shape", str(size)).split(",")]
     elements = to_numpy(array.values.slice(array.offset * size, len(array) * size))
     cells = elements.reshape(len(array), *shape)
-    return cells[..., 0] + 1j * cells[..., 1] if notes.get("element") == "complex" else cells
+    if notes.get("element") != "complex":
+        return cells
+    numbers = np.ma.getdata(cells).view(np.result_type(cells.dtype, np.complex64))[..., 0]
+    hidden = np.ma.getmaskarray(cells).any(axis=-1)
+    return np.ma.MaskedArray(numbers, hidden) if hidden.any() else numbers
 
 
 def to_numpy(

@@ -79,6 +79,14 @@ def _table_of(columns: Mapping[str, Any], meta: Mapping[Any, Any]) -> "pa.Table"
 def _in_arrow(source: Any) -> "pa.Table":
     import pyarrow as pa
 
+    if hasattr(type(source), "select_dtypes"):
+        # A pandas frame that was made from FITS records is big-endian, which Arrow refuses.
+        swapped = {
+            name: kind.newbyteorder("=")
+            for name, kind in source.dtypes.items()
+            if isinstance(kind, np.dtype) and not kind.isnative
+        }
+        source = source.astype(swapped) if swapped else source
     if is_arrow(source):
         table = pa.RecordBatchReader.from_stream(source).read_all()
         for place, field in enumerate(table.schema):

@@ -48,7 +48,7 @@ def test_each_mode_is_brute_force(field, find):
     assert len(rows1) > 100
     assert pairs(found) == brute_force(separations, 20, find)
     assert_allclose(arcsec, separations[rows1, rows2], atol=1e-8)
-    assert (rows1.dtype, rows2.dtype, arcsec.dtype) == (np.int64, np.int64, np.float64)
+    assert (type(rows1[0]), type(rows2[0]), type(arcsec[0])) == (np.int64, np.int64, np.float64)
 
 
 KINDS = {
@@ -69,6 +69,7 @@ KINDS = {
     "pyarrow slice": lambda a: pa.array(np.r_[9.0, a])[1:],
     "polars": pl.Series,
     "pandas": pd.Series,
+    "big-endian pandas": lambda a: pd.Series(a.astype(">f8")),
 }
 
 

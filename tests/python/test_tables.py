@@ -41,6 +41,7 @@ KINDS = {
     "pyarrow reader": lambda stars: in_chunks(stars).to_reader(),
     "polars": pl.DataFrame,
     "pandas with an index": lambda stars: pd.DataFrame(stars, index=stars["id"] ** 2),
+    "big-endian pandas": lambda stars: pd.DataFrame(np.asarray(from_fits(stars))),
     "skytune": skytune.Table,
 }
 
@@ -105,6 +106,16 @@ def test_text_categories_and_times():
     assert columns(skytune.read(frame).to_arrow()) == {"text": bands, "category": bands}
     times = QTable({"seen": Time(["2020-01-02"])})
     assert skytune.Table(times)["seen"].tolist() == ["2020-01-02T00:00:00.000"]
+
+
+def test_arrays_of_many_lengths_keep_their_nulls_and_digits():
+    cells = [np.ma.MaskedArray([2**60 + 1, 2], [0, 1], ">i8"), None, np.zeros(0), np.array([3])]
+    table = skytune.Table({"epochs": np.array(cells, object)})
+    expected = [[2**60 + 1, None], None, [], [3]]
+    assert table.to_arrow()["epochs"].to_pylist() == expected
+    assert [
+        cell if cell is None else cell.tolist() for cell in table["epochs"].tolist()
+    ] == expected
 
 
 def test_several_tables_and_none(stars):
