@@ -1,12 +1,14 @@
-"""The tutorial, built against an installed package that has since been moved."""
+"""An installation that has since been moved, and the recipe. scripts/check-install does the rest."""
 
+import os
 import re
 import shutil
 import sys
 from collections import Counter
 from pathlib import Path
 
-from running import ROOT, run, summary, write
+import yaml
+from running import ROOT, run, skytune, summary, write
 
 
 def test_wordcount_builds_counts_and_sweeps(tmp_path):
@@ -58,3 +60,16 @@ def test_wordcount_builds_counts_and_sweeps(tmp_path):
         "configurations"
         in run([prefix / "bin" / "skytune", "sweep", "match-variants", "--dry-run"]).stdout
     )
+    (packages,) = prefix.glob("lib/python3.*/site-packages")
+    code = "import skytune; print(skytune.__file__, skytune.healpix_index(45, 60, order=0))"
+    done = run([sys.executable, "-c", code], env=os.environ | {"PYTHONPATH": str(packages)})
+    assert done.stdout == f"{packages}/skytune/__init__.py 0\n"
+
+
+def test_the_recipe_has_this_version_and_the_environments_libraries():
+    recipe = yaml.safe_load((ROOT / "recipe" / "recipe.yaml").read_text())
+    assert skytune("--version").stdout == f"skytune {recipe['context']['version']}\n"
+    listed = yaml.safe_load((ROOT / "environment.yml").read_text())["dependencies"]
+    for spec in recipe["requirements"]["host"] + recipe["requirements"]["run"]:
+        spelled = re.sub(r" (\d+)\.\*", r"=\1", spec).replace(" ", "")
+        assert spelled in [*listed, "libgomp", "python"]
