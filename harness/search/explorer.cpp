@@ -118,15 +118,13 @@ std::vector<KnobValues> paired_changes(const Space& space, const Ledger& ledger,
 }
 
 /// How many of its values have not been tried in any configuration.
-std::size_t unseen_values(const Space& space, const KnobValues& config,
-                          const std::vector<KnobValues>& tried) {
+/// Knobs, each with a value.
+using Settings = std::set<KnobValues::value_type>;
+
+std::size_t unseen_values(const Space& space, const KnobValues& config, const Settings& tried) {
   return static_cast<std::size_t>(std::ranges::count_if(space.knobs(), [&](const SweptKnob& knob) {
     const auto set = config.find(knob.name);
-    return set != config.end() && knob.values.size() <= few_values &&
-           std::ranges::none_of(tried, [&](const KnobValues& other) {
-             const auto found = other.find(knob.name);
-             return found != other.end() && found->second == set->second;
-           });
+    return set != config.end() && knob.values.size() <= few_values && !tried.contains(*set);
   }));
 }
 
@@ -134,9 +132,10 @@ std::size_t unseen_values(const Space& space, const KnobValues& config,
 /// the first.
 std::vector<KnobValues> covering(const Space& space, const Ledger& ledger,
                                  const std::vector<KnobValues>& candidates, std::size_t most) {
-  std::vector<KnobValues> tried;
-  std::ranges::copy_if(ledger.configs(), std::back_inserter(tried),
-                       std::bind_front(&Ledger::is_tried, &ledger));
+  Settings tried;
+  for (const KnobValues& config : ledger.configs()) {
+    if (ledger.is_tried(config)) tried.insert(config.begin(), config.end());
+  }
   std::vector<KnobValues> chosen;
   const auto novelty = [&](const KnobValues& config) {
     return unseen_values(space, config, tried);
@@ -145,7 +144,7 @@ std::vector<KnobValues> covering(const Space& space, const Ledger& ledger,
     const KnobValues& next = *std::ranges::max_element(candidates, {}, novelty);
     if (novelty(next) == 0) break;
     chosen.push_back(next);
-    tried.push_back(next);
+    tried.insert(next.begin(), next.end());
   }
   return chosen;
 }
