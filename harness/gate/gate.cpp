@@ -19,6 +19,8 @@ constexpr std::size_t most_pairs = 20'000;
 /// Peak memory moves by a few pages between identical runs, which is a large share of a tiny
 /// program's. So growth under this many bytes is never a regression.
 constexpr double least_memory_growth = 1e6;
+/// Of a case's time, the most that may go to reloading its programs.
+constexpr double reloading_share = 0.1;
 
 class CaseGate {
  public:
@@ -50,6 +52,13 @@ class CaseGate {
     return result_.pairs.emplace_back(pair);
   }
 
+  void reload_if_affordable(const CaseRunner& runner) {
+    if (reloading_s_ > reloading_share * watch_.seconds()) return;
+    const Stopwatch watch;
+    runner.reload_programs(random_() % 2 == 0);
+    reloading_s_ += watch.seconds();
+  }
+
   double median_of(Reading ReadingPair::* side, double Reading::* field) const {
     std::vector<double> values;
     values.reserve(result_.pairs.size());
@@ -74,6 +83,7 @@ class CaseGate {
     while ((time_is_open || memory_is_open) && result_.pairs.size() < most_pairs &&
            watch_.seconds() + pair_s() <= budget_s()) {
       show_progress(watch_.seconds() / budget_s());
+      reload_if_affordable(runner);
       const ReadingPair& pair = take_pair(runner, memory_is_open);
       if (time_is_open) time.add(pair.base.cost, pair.candidate.cost);
       time_is_open = !time.is_settled();
@@ -130,6 +140,7 @@ class CaseGate {
   double error_rate_;
   CaseResult& result_;
   Stopwatch watch_;
+  double reloading_s_ = 0;
   std::mt19937_64 random_{std::random_device{}()};
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "harness/gate/instructions.h"
+#include "harness/measure/page_cache.h"
 #include "harness/profile/profiler.h"
 #include "harness/store/folder.h"
 
@@ -94,6 +95,14 @@ std::optional<RunFault> CaseRunner::warm_up(bool tolerate_change) {
     answer_changed_ = true;
     return fault;
   }
+}
+
+void CaseRunner::reload_programs(bool base_first) const {
+  const fs::path base = bench_.executable_of(case_.knobs, case_.base);
+  const fs::path candidate = bench_.executable_of(case_.knobs, case_.candidate);
+  std::error_code missing;
+  if (fs::equivalent(base, candidate, missing)) return;
+  reload_into_cache({base_first ? base : candidate, base_first ? candidate : base});
 }
 
 double CaseRunner::count_instructions(const Build& build, const RunOptions& options) {

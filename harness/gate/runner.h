@@ -23,6 +23,9 @@ class CaseRunner {
   /// Runs each build once, for the base's answer and to warm the caches. Throws a RunFault.
   /// With `tolerate_change`, a new answer is returned rather than thrown, and then goes unchecked.
   std::optional<RunFault> warm_up(bool tolerate_change);
+  /// Two files of the same bytes run at different speeds, by where their pages happen to lie in
+  /// memory. Drawing new pages between pairs turns that bias into noise, which the test allows for.
+  void reload_programs(bool base_first) const;
   /// `build` is one of the case's two. Without `with_memory`, the peak is NaN. Throws a RunFault.
   Reading read(const Build& build, bool with_memory);
   /// CPU seconds per run, by stack.

@@ -37,8 +37,12 @@ Bench::Bench(const Program& program, const Config& config, const ProblemSpec& pr
   for (const std::string& input : problem.inputs) {
     arguments_.inputs.push_back(input_from(config.folder, fill(input, values)));
   }
-  inputs_ = arguments_.input_files();
   take_fingerprints();
+}
+
+fs::path Bench::executable_of(const KnobValues& knobs, const Build& build) const {
+  if (config_.workload != nullptr) return build.executable;
+  return find_executable(launch_for(build.command, knobs, build).command.front(), build.folder);
 }
 
 Bench::Placeholders Bench::placeholders(const KnobValues& knobs, const Build& build) const {
@@ -84,6 +88,7 @@ void Bench::take_fingerprints() {
     // A folder, a list or a wildcard stands for many files.
     std::vector<fs::path> files = Arguments{.inputs = {arguments_.inputs[i]}}.input_files();
     std::ranges::sort(files);
+    inputs_.insert(inputs_.end(), files.begin(), files.end());
     for (std::size_t file = 0; file < files.size(); ++file) {
       const std::string which =
           files.size() == 1 ? "" : fmt::format(" (file {} of {})", file + 1, files.size());

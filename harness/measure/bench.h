@@ -57,6 +57,8 @@ class Bench {
   const std::map<std::string, std::string>& fingerprints() const { return fingerprints_; }
   /// The problem as a built-in workload takes it.
   const Arguments& arguments() const { return arguments_; }
+  /// The file that a run starts. Empty if there is none.
+  std::filesystem::path executable_of(const KnobValues& knobs, const Build& build) const;
 
   struct Reference {
     KnobValues knobs;

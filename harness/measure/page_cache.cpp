@@ -48,6 +48,11 @@ double share_of(const InputFile& file) {
   return pages == 0 ? 0 : cached / static_cast<double>(probes);
 }
 
+void ask_to_evict(const InputFile& file) {
+  fdatasync(file.descriptor());
+  posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_DONTNEED);
+}
+
 }  // namespace
 
 double cached_share(const std::vector<std::filesystem::path>& files) {
@@ -68,8 +73,7 @@ void evict_from_cache(const std::vector<std::filesystem::path>& files) {
     // Pages still being read or written survive one request, so ask a few times.
     for (int attempt = 0; attempt < 5 && share > 0.05; ++attempt) {
       if (attempt > 0) usleep(20000);
-      fdatasync(file.descriptor());
-      posix_fadvise(file.descriptor(), 0, 0, POSIX_FADV_DONTNEED);
+      ask_to_evict(file);
       share = share_of(file);
     }
     if (share > 0.05) {
@@ -78,6 +82,18 @@ void evict_from_cache(const std::vector<std::filesystem::path>& files) {
           "in memory, or another process has it mapped",
           path.string(), 100 * share);
     }
+  }
+}
+
+void reload_into_cache(const std::vector<std::filesystem::path>& files) {
+  std::vector<InputFile> opened;
+  for (const auto& path : files) {
+    if (access(path.c_str(), R_OK) == 0) ask_to_evict(opened.emplace_back(path));
+  }
+  std::vector<char> room(std::size_t{1} << 18);
+  for (const InputFile& file : opened) {
+    for (std::size_t at = 0; at < file.size(); at += room.size())
+      file.read(at, std::span(room).first(std::min(room.size(), file.size() - at)));
   }
 }
 

@@ -12,4 +12,8 @@ double cached_share(const std::vector<std::filesystem::path>& files);
 /// Caches below the kernel, in a disk or a hypervisor, are out of its reach.
 void evict_from_cache(const std::vector<std::filesystem::path>& files);
 
+/// Drops the files from the page cache and reads them back in order, which gives them other
+/// physical pages. It passes over pages that a process has mapped, and files that cannot be read.
+void reload_into_cache(const std::vector<std::filesystem::path>& files);
+
 }  // namespace skytune

@@ -3,6 +3,9 @@
 Planted changes are tenfold and thresholds are wide, so no noise can turn a verdict."""
 
 import re
+import resource
+import shutil
+import subprocess
 import sys
 from pathlib import Path
 from xml.etree import ElementTree
@@ -64,6 +67,23 @@ def test_pairs_are_shuffled():
         check("true", "true", status=0)
         orders.add(tuple(pair["base_first"] for pair in case()["samples"]))
     assert len(orders) > 1
+
+
+def test_two_programs_are_read_afresh_from_the_disk_and_one_is_left_alone():
+    if subprocess.check_output(["stat", "-f", "-c", "%T", "."], text=True).strip() == "tmpfs":
+        pytest.skip("the temporary folder is in memory")
+    padding = 16_000_000
+    for name in ("old", "new"):
+        with open(shutil.copy("/bin/true", name), "ab") as program:
+            program.write(bytes(padding))
+
+    def bytes_from_disk(base, new):
+        before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_inblock
+        check(base, new, status=0)
+        return 512 * (resource.getrusage(resource.RUSAGE_CHILDREN).ru_inblock - before)
+
+    assert bytes_from_disk("./old", "./new") >= 1.9 * padding
+    assert bytes_from_disk("./old", "./old") < padding
 
 
 def test_too_small_a_budget_is_inconclusive_and_says_what_it_needs():
