@@ -13,6 +13,7 @@ add_library(skytune_kernels
   healpix/pixelizer_simd.cpp
   healpix/ring.cpp
   healpix/sky_map.cpp
+  match/claims.cpp
   match/coverage_box.cpp
   match/coverage_sphere.cpp
   match/crossmatch.cpp

@@ -15,21 +15,37 @@ Matches kept_pairs(const Selection& selection, const Pairing& pairing) {
   const MatchTuning& tuning = pairing.tuning;
   const Buffer<Pair>& pairs = selection.pairs;
   const bool keeps_all = selection.keep.size() == 0;
-  const std::vector<std::size_t> offsets = keeps_all
-                                               ? block_offsets(tuning, pairs.size(), &Block::size)
-                                               : mark_offsets(tuning, selection.keep);
+  const auto later_before = [&](std::size_t place) {
+    if (place == 0) return selection.later.begin();
+    if (place == pairs.size()) return selection.later.end();
+    return std::ranges::lower_bound(selection.later, pairs[place].row1, {}, &Pair::row1);
+  };
+  const std::vector<std::size_t> offsets =
+      block_offsets(tuning, pairs.size(), [&](const Block& block) {
+        if (keeps_all) return block.size();
+        return static_cast<std::size_t>(
+            std::ranges::count(std::span(&selection.keep[block.begin], block.size()), 1) +
+            (later_before(block.end) - later_before(block.begin)));
+      });
   Matches matches{.rows1 = Buffer<Row>(offsets.back()),
                   .rows2 = Buffer<Row>(offsets.back()),
                   .separations = Buffer<double>(offsets.back())};
   parallel_for(tuning, pairs.size(), [&](const Block& block) {
     const std::size_t first = offsets[block.index];
     const std::size_t end = offsets[block.index + 1];
-    for (std::size_t i = block.begin, next = first; next < end; ++i) {
-      matches.rows1[next] = pairs[i].row1;
-      matches.rows2[next] = pairs[i].row2;
-      matches.separations[next] = pairs[i].score;
-      next += keeps_all ? 1 : selection.keep[i];
+    std::size_t next = first;
+    const auto write = [&](const Pair& pair, std::size_t kept) {
+      matches.rows1[next] = pair.row1;
+      matches.rows2[next] = pair.row2;
+      matches.separations[next] = pair.score;
+      next += kept;
+    };
+    std::size_t i = block.begin;
+    for (const Pair& later : std::span(later_before(block.begin), later_before(block.end))) {
+      for (; i < block.end && pairs[i].row1 < later.row1; ++i) write(pairs[i], selection.keep[i]);
+      write(later, 1);
     }
+    for (; next < end; ++i) write(pairs[i], keeps_all ? 1 : selection.keep[i]);
     const std::span separations(matches.separations.data() + first, end - first);
     tuning.distance->to_radians(separations);
     // Rounding must not report a pair on a rim as beyond it.

@@ -98,8 +98,10 @@ HWY_INLINE Across place_in_zone(const Grid& grid, Ints zone, const Points& point
   // With p = 1 - x^2, p (0.78 + 0.2 p) is 0.5 to 3% below cos(x * 90 degrees).
   const auto p = hn::Max(hn::Sub(floats(1), hn::Mul(farthest, farthest)), floats(0));
   const auto cosine = hn::Mul(p, hn::Add(floats(0.78), hn::Mul(p, floats(0.2))));
-  // By a pole this is 0, which puts every point at step 0 of a single column.
-  const Ints fitting = hn::ConvertInRangeTo(IntTag(), hn::Mul(cosine, floats(360 / height)));
+  // Even, since tags repeat after two columns. By a pole it is 0, which puts every point at step 0
+  // of a single column.
+  const Ints fitting =
+      hn::AndNot(ints(1), hn::ConvertInRangeTo(IntTag(), hn::Mul(cosine, floats(360 / height))));
   const Ints columns = hn::Max(fitting, ints(1));
   const Ints steps =
       hn::Min(points.steps_across(fitting), hn::Sub(hn::ShiftLeft<8>(columns), ints(1)));
@@ -130,8 +132,8 @@ struct Lister {  // NOLINT(*-member-init): an aggregate.
 
   HWY_INLINE void add(Hashes rows, Hashes hash, Ints across, Ints up, Chosen chosen) {
     const HashTag d;
-    const Hashes steps = hn::OrAnd(hn::ShiftLeft<8>(hn::And(bits_of(across), hashes(255))),
-                                   bits_of(up), hashes(255));
+    const Hashes steps = hn::OrAnd(hn::ShiftLeft<7>(hn::And(bits_of(across), hashes(510))),
+                                   hn::ShiftRight<1>(bits_of(up)), hashes(255));
     hn::StoreU(hn::Compress(hn::Or(hn::ShiftLeft<16>(hash), steps), chosen), d, tags + size);
     hn::StoreU(hn::Compress(hn::ShiftRight<16>(hash), chosen), d, spare_hashes + size);
     hn::StoreU(hn::Compress(rows, chosen), d, listed_rows + size);

@@ -18,6 +18,7 @@ struct Grid {
 
   /// Of an indexed row, on average.
   double listings_per_row() const { return (1 + window / 128.0) * (1 + window / 128.0); }
+  int tag_window() const { return (window + 1) / 2; }
 
   /// Degrees.
   double step;
@@ -27,8 +28,9 @@ struct Grid {
 
 /// A batch of rows as they are listed in cells.
 struct Listings {
-  /// 16 bits of the cell's hash, then the row's steps across and up the cell, 8 bits each.
-  /// Listings within reach of each other have equal hashes and steps within the window, modulo 256.
+  /// 16 bits of the cell's hash, then half the row's steps across and up, modulo 256. Listings
+  /// within reach of each other have equal hashes, and halves within tag_window(). Halves span two
+  /// cells, so a row from beyond one edge is not taken for a row by the opposite edge.
   Buffer<std::uint32_t> tags;
   /// The other 16 bits of the hash, for choosing a partition.
   Buffer<std::uint32_t> spare_hashes;

@@ -43,6 +43,9 @@ void probe_unpartitioned(const Search& search, const Grid& grid, const Partition
   const Stage stage("probe");
   TagTable table;
   table.fill(indexed.runs(0));
+  // Beside a short table, most probing rows are in cells that hold nothing.
+  std::vector<std::uint8_t> is_occupied(std::size_t{1} << 16);
+  indexed.runs(0)([&](const Entry& entry) { is_occupied[entry.tag >> 16] = 1; });
   const Execution execution =
       search.execution.with_blocks_of(std::min(search.execution.block_rows, longest_block));
   PerWorker<Listings> all_listings(execution);
@@ -51,12 +54,19 @@ void probe_unpartitioned(const Search& search, const Grid& grid, const Partition
     Listings& listings = all_listings[block.worker];
     Buffer<Entry>& entries = all_entries[block.worker];
     list_rows(grid, search.probing, block, ListIn::own_cell, 0, listings);
-    entries.make_room(listings.size);
-    for (std::size_t i = 0; i < listings.size; ++i) {
-      const Row row = listings.rows[i];
-      entries[i] = {.point = search.probing.point(row), .row = row, .tag = listings.tags[i]};
+    Row* const rows = listings.rows.data();
+    std::uint32_t* const tags = listings.tags.data();
+    std::size_t count = 0;
+    for (std::size_t i = 0, size = listings.size; i < size; ++i) {
+      const std::uint32_t tag = tags[i];
+      rows[count] = rows[i];
+      tags[count] = tag;
+      count += is_occupied[tag >> 16];
     }
-    table.probe({entries.data(), listings.size}, grid.window, collector.inlet(block.worker));
+    entries.make_room(count);
+    for (std::size_t i = 0; i < count; ++i)
+      entries[i] = {.point = search.probing.point(rows[i]), .row = rows[i], .tag = tags[i]};
+    table.probe({entries.data(), count}, grid.tag_window(), collector.inlet(block.worker));
   });
 }
 
@@ -72,7 +82,7 @@ void probe_partitions(const Search& search, const Grid& grid, const Partitioned<
     TagTable& table = tables[block.worker];
     table.fill(indexed.runs(block.index));
     probing.runs(block.index).for_each_run([&](std::span<const Entry> run) {
-      table.probe(run, grid.window, collector.inlet(block.worker));
+      table.probe(run, grid.tag_window(), collector.inlet(block.worker));
     });
   });
 }
@@ -81,7 +91,10 @@ void probe_partitions(const Search& search, const Grid& grid, const Partitioned<
 
 void sorted_index(const Search& search, PairCollector& collector) {
   const std::size_t rows = search.indexed.count;
-  const Grid grid(search.reach, search.density);
+  // A short table gets the smaller cells of a longer one, so that most of them are empty.
+  const auto as_if = static_cast<double>(
+      std::clamp(search.probing.count, rows, std::max(rows, unpartitioned_rows)));
+  const Grid grid(search.reach, search.density * as_if / static_cast<double>(rows));
   const auto listings =
       static_cast<std::size_t>(static_cast<double>(rows) * grid.listings_per_row());
   const std::size_t partitions =

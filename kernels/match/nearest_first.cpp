@@ -17,18 +17,15 @@ using Key = std::uint64_t;
 constexpr std::size_t partitions = 1024;
 constexpr int partition_shift = 52 - 5;
 
-/// Scores too small to trust count as equal.
-Key bits_of(double score) { return std::bit_cast<Key>(std::max(score, 1e-120)); }
-
 }  // namespace
 
-Buffer<PlacedPair> nearest_first(const Pairing& pairing, std::span<const Pair> pairs,
-                                 std::span<const std::uint8_t> marks) {
+Buffer<Row> nearest_first(const Pairing& pairing, std::span<const Pair> pairs,
+                          std::span<const std::uint8_t> marks) {
   const auto place_bits = static_cast<int>(std::bit_width(pairs.size()));
   const Key place_mask = (Key{1} << place_bits) - 1;
   Key highest = 0;
   for (std::size_t i = 0; i < pairs.size(); i += pairs.size() / 256 + 1)
-    highest = std::max(highest, bits_of(pairs[i].score) >> partition_shift);
+    highest = std::max(highest, bits_of_score(pairs[i].score) >> partition_shift);
 
   Partitioned<Key> dealt(partitions, pairing.tuning);
   const Execution execution = pairing.tuning.with_blocks_of(dealt.least_batch());
@@ -38,7 +35,7 @@ Buffer<PlacedPair> nearest_first(const Pairing& pairing, std::span<const Pair> p
     Key* const keys = scratch[block.worker].data();
     std::size_t count = 0;
     for (std::size_t i = block.begin, end = block.end; i < end; count += marks[i++])
-      keys[count] = (bits_of(pairs[i].score) & ~place_mask) | i;
+      keys[count] = (bits_of_score(pairs[i].score) & ~place_mask) | i;
     dealt.add(
         block.worker, count,
         [=](std::size_t i) {
@@ -59,23 +56,21 @@ Buffer<PlacedPair> nearest_first(const Pairing& pairing, std::span<const Pair> p
     hwy::VQSort(first, static_cast<std::size_t>(next - first), hwy::SortAscending());
   });
 
-  // A key keeps 20 bits of mantissa or more, far coarser than any score's error. So only a run of
-  // keys that are at most one apart can be out of order. It belongs to the block where it starts.
+  // Only a run of keys that are at most one apart can be out of order. It belongs to the block
+  // where it starts.
   const auto is_close = [&](std::size_t i) {
-    return i > 0 && i < keys.size() && (keys[i] >> place_bits) - (keys[i - 1] >> place_bits) <= 1;
+    return i > 0 && i < keys.size() && are_close(keys[i] >> place_bits, keys[i - 1] >> place_bits);
   };
-  const auto is_nearer = [&](const PlacedPair& one, const PlacedPair& other) {
-    return pairing.is_nearer(pairs[one.place], pairs[other.place]);
+  const auto is_nearer = [&](Row one, Row other) {
+    return pairing.is_nearer(pairs[one], pairs[other]);
   };
-  Buffer<PlacedPair> ordered(keys.size());
+  Buffer<Row> ordered(keys.size());
   parallel_for(pairing.tuning, keys.size(), [&](const Block& block) {
     std::size_t begin = block.begin;
     while (begin < block.end && is_close(begin)) ++begin;
     for (std::size_t end = begin; begin < block.end; begin = end) {
       do {
-        __builtin_prefetch(&pairs[keys[std::min(end + 32, keys.size() - 1)] & place_mask]);
-        const auto place = static_cast<Row>(keys[end] & place_mask);
-        ordered[end] = {.row1 = pairs[place].row1, .row2 = pairs[place].row2, .place = place};
+        ordered[end] = static_cast<Row>(keys[end] & place_mask);
       } while (is_close(++end));
       const std::span run(&ordered[begin], end - begin);
       if (run.size() > 1 && !std::ranges::is_sorted(run, is_nearer))

@@ -1,6 +1,7 @@
 #include "kernels/match/passes.h"
 
 #include <algorithm>
+#include <array>
 #include <optional>
 
 #include "core/error.h"
@@ -101,6 +102,21 @@ class OpenRows {
   Buffer<std::uint8_t> wanted_;
 };
 
+/// Clears `wanted` for the row1 of each pair whose place meets `is_closing`.
+template <class IsClosing>
+void close_rows1(const Side& side, std::span<const Pair> pairs, const Execution& execution,
+                 const IsClosing& is_closing) {
+  parallel_for(execution, pairs.size(), [&](const Block& block) {
+    std::uint8_t spare = 0;
+    // Two blocks may close one row.
+    const auto close = [is_closing, pairs, wanted = side.wanted.data(), &spare](std::size_t i) {
+      const std::array<std::uint8_t*, 2> places{&spare, wanted + pairs[i].row1};
+      std::atomic_ref(*places[is_closing(i) ? 1 : 0]).store(0, std::memory_order_relaxed);
+    };
+    for (std::size_t i = block.begin, end = block.end; i < end; ++i) close(i);
+  });
+}
+
 /// `best`, or the nearest partners of each row of side 1.
 class Passes {
  public:
@@ -116,10 +132,11 @@ class Passes {
         kept_(turned ? pairing_.side2.size() : pairing_.side1.size(), 0, pairing_.tuning) {}
 
   Selection run() {
-    for (bool is_first = true; pairing_.side1.count > 0 && pairing_.side2.count > 0;
+    // Where the first pass finds many of the pairs, they stay where they are, already in order.
+    Selection held;
+    for (bool is_first = covered_ == 0; pairing_.side1.count > 0 && pairing_.side2.count > 0;
          is_first = false) {
       Selection selection{.pairs = next_pairs()};
-      const bool is_last = covered_ == pairing_.problem.radius;
       const Stage stage("resolve");
       if (one_to_one_) {
         OneToOne chosen = mark_one_to_one(pairing_, selection.pairs, piles1_, piles2_);
@@ -127,49 +144,33 @@ class Passes {
         keep(0, chosen.from_piles);
       } else {
         selection.keep =
-            mark_nearest(pairing_, selection.pairs, partners_, is_last ? 0 : partners_);
+            mark_nearest(pairing_, selection.pairs, partners_, is_done() ? 0 : partners_);
       }
-      if (is_first && is_last && !turned_ && !has_piles_) return selection;
-      close_rows(selection);
-      if (is_last) break;
-      count_open_rows(pairing_.side1, open1_);
-      if (one_to_one_) count_open_rows(pairing_.side2, open2_);
-      crowding_ = Crowding(pairing_);
+      const bool can_hold = is_first && !turned_ && !has_piles_;
+      if (can_hold && is_done()) return selection;
+      if (!is_done()) close_rows(selection);
+      if (can_hold && selection.pairs.size() > pairing_.side1.count / 4) {
+        held = std::move(selection);
+      } else {
+        keep(selection);
+      }
+      if (is_done()) break;
+      take_stock();
     }
     const Stage stage("order");
-    return {.pairs =
-                kept_.ordered(turned_ ? PairStore::Order::both_rows : order_for(pairing_.problem))};
+    (held.pairs.size() == 0 ? held.pairs : held.later) =
+        kept_.ordered(turned_ ? PairStore::Order::both_rows : order_for(pairing_.problem));
+    return held;
   }
 
- private:
-  double expected_within(double radius) const {
-    return crowding_.pairs_within(
-        std::max(std::min(radius, crowding_.usual_radius()), finest_radius));
-  }
-
-  double next_radius() const {
-    const double affordable = affordable_pairs(pairing_, partners_);
-    if (expected_within(pairing_.problem.radius) <= 1.5 * affordable)
-      return pairing_.problem.radius;
-    // Steady growth keeps the passes few where the estimate counts pairs that do not qualify.
-    const double least =
-        std::max({1.5 * covered_, 1.25 * pairing_.problem.min_radius, finest_radius});
-    double radius = crowding_.radius_for(0.55 * affordable);
-    // Where most pairs are true counterparts, a far smaller radius finds them with no rivals.
-    if (covered_ == 0 && expected_within(radius / 8) > 0.4 * expected_within(radius)) radius /= 8;
-    radius = std::max(radius, least);
-    // Past the usual radius, only the rows with large errors have any more pairs.
-    return radius < crowding_.usual_radius() ? radius : pairing_.problem.radius;
-  }
-
-  /// Returns false if that has been done, or cannot be.
-  bool collapse_piles() {
-    if (has_piles_ || pairing_.has_motion()) return false;
-    // A row of side 1 has partners of its own unless it is one-to-one.
-    if (one_to_one_) piles1_ = Piles(pairing_.side1, 1, pairing_.tuning);
-    piles2_ = Piles(pairing_.side2, partners_, pairing_.tuning);
-    crowding_ = Crowding(pairing_);
-    return has_piles_ = true;
+  /// For wanted rows of side 1 that are known to have no pair within `radius`.
+  Buffer<Pair> run_beyond(double radius) {
+    covered_ = radius;
+    {
+      const Stage stage("resolve");
+      take_stock();
+    }
+    return run().pairs;
   }
 
   /// Every pair of open rows within a wider radius than the last.
@@ -193,19 +194,56 @@ class Passes {
     }
   }
 
+  /// Degrees: the radius of the last pass.
+  double covered() const { return covered_; }
+  bool is_done() const { return covered_ == pairing_.problem.radius; }
+
+ private:
+  double expected_within(double radius) const {
+    return crowding_.pairs_within(
+        std::max(std::min(radius, crowding_.usual_radius()), finest_radius));
+  }
+
+  /// How many pairs the next pass should find.
+  double pairs_to_aim_at() const {
+    const double affordable = affordable_pairs(pairing_, partners_);
+    if (one_to_one_ || covered_ == 0) return 0.55 * affordable;
+    // Every pass goes through all of side 2, so passes are dear. But a few partners for each open
+    // row close nearly all of them.
+    return std::min(0.9 * affordable,
+                    5 * static_cast<double>(partners_) * static_cast<double>(pairing_.side1.count) +
+                        affordable / 24);
+  }
+
+  double next_radius() const {
+    const double aim = pairs_to_aim_at();
+    // The last pass may find more, since it saves another.
+    if (expected_within(pairing_.problem.radius) <= (one_to_one_ ? 2.75 : 3.5) * aim)
+      return pairing_.problem.radius;
+    // Steady growth keeps the passes few where the estimate counts pairs that do not qualify.
+    const double least =
+        std::max({1.5 * covered_, 1.25 * pairing_.problem.min_radius, finest_radius});
+    double radius = crowding_.radius_for(aim);
+    // Where most pairs are true counterparts, a far smaller radius finds them with no rivals.
+    if (covered_ == 0 && expected_within(radius / 8) > 0.4 * expected_within(radius)) radius /= 8;
+    radius = std::max(radius, least);
+    // Past the usual radius, only the rows with large errors have any more pairs.
+    return radius < crowding_.usual_radius() ? radius : pairing_.problem.radius;
+  }
+
+  /// Returns false if that has been done, or cannot be.
+  bool collapse_piles() {
+    if (has_piles_ || pairing_.has_motion()) return false;
+    // A row of side 1 has partners of its own unless it is one-to-one.
+    if (one_to_one_) piles1_ = Piles(pairing_.side1, 1, pairing_.tuning);
+    piles2_ = Piles(pairing_.side2, partners_, pairing_.tuning);
+    crowding_ = Crowding(pairing_);
+    return has_piles_ = true;
+  }
+
   void close_rows(const Selection& selection) {
-    PerWorker<Buffer<Pair>> scratch(pairing_.tuning);
-    parallel_for(pairing_.tuning, selection.pairs.size(), [&](const Block& block) {
-      scratch[block.worker].make_room(block.size());
-      Pair* const first = scratch[block.worker].data();
-      Pair* next = first;
-      for (std::size_t i = block.begin; i < block.end; next += selection.keep[i++])
-        *next = selection.pairs[i];
-      // Two blocks may close one row, under several nearest partners.
-      for (Pair& pair : std::span(first, next))
-        std::atomic_ref(pairing_.side1.wanted[pair.row1]).store(0, std::memory_order_relaxed);
-      keep(block.worker, {first, next});
-    });
+    close_rows1(pairing_.side1, selection.pairs, pairing_.tuning,
+                [keep = selection.keep.data()](std::size_t i) { return keep[i] != 0; });
     if (!one_to_one_) return;
     const auto rows2 = static_cast<Row>(pairing_.side2.size());
     const RowSet taken =
@@ -217,6 +255,18 @@ class Passes {
     });
   }
 
+  void keep(const Selection& selection) {
+    PerWorker<Buffer<Pair>> scratch(pairing_.tuning);
+    parallel_for(pairing_.tuning, selection.pairs.size(), [&](const Block& block) {
+      scratch[block.worker].make_room(block.size());
+      Pair* const first = scratch[block.worker].data();
+      Pair* next = first;
+      for (std::size_t i = block.begin; i < block.end; next += selection.keep[i++])
+        *next = selection.pairs[i];
+      keep(block.worker, {first, next});
+    });
+  }
+
   void keep(std::size_t worker, std::span<Pair> pairs) {
     for (Pair& pair : pairs) {
       pair = {
@@ -224,6 +274,12 @@ class Passes {
       if (turned_) std::swap(pair.row1, pair.row2);
     }
     kept_.add(worker, pairs);
+  }
+
+  void take_stock() {
+    count_open_rows(pairing_.side1, open1_);
+    if (one_to_one_) count_open_rows(pairing_.side2, open2_);
+    crowding_ = Crowding(pairing_);
   }
 
   void count_open_rows(Side& side, OpenRows& open) const {
@@ -238,7 +294,6 @@ class Passes {
   bool one_to_one_;
   std::size_t partners_;
   bool turned_;
-  /// Degrees: the radius of the last pass.
   double covered_ = 0;
   /// A pass is abandoned at this many times the affordable pairs.
   double slack_ = 6;
@@ -250,38 +305,68 @@ class Passes {
   PairStore kept_;
 };
 
-Selection select_mutual(const Pairing& pairing, const Crowding& crowding) {
-  const double affordable = affordable_pairs(pairing, 1);
-  if (crowding.pairs_within(std::max(crowding.usual_radius(), finest_radius)) <= 2 * affordable) {
-    if (auto pairs = pairs_within(pairing, crowding, pairing.problem.radius,
-                                  std::min(6 * affordable, most_pairs(pairing)))) {
-      const Stage stage("resolve");
-      Marks keep = mark_mutual(pairing, *pairs);
-      return {.pairs = std::move(*pairs), .keep = std::move(keep)};
-    }
-  }
-  const MatchTuning& tuning = pairing.tuning;
-  const OwnedSide side1(pairing.side1, tuning);
-  const OwnedSide side2(pairing.side2, tuning);
-  Selection of_rows1 = Passes({side1, side2, pairing.problem, tuning}, crowding, false).run();
-  const auto is_kept = [](const Selection& selection, std::size_t i) {
-    return selection.keep.size() == 0 || selection.keep[i] != 0;
-  };
-  const Selection of_rows2 = Passes(pairing.swapped(), crowding, false).run();
+template <class IsKept>
+Buffer<Pair> pairs_where(std::span<const Pair> pairs, const Execution& execution,
+                         const IsKept& is_kept) {
+  const Marks marks = tabulate(execution, pairs.size(), [&](std::size_t i) {
+    return static_cast<std::uint8_t>(is_kept(pairs[i]));
+  });
+  return select_marked(execution, marks, [pairs](std::size_t i) { return pairs[i]; });
+}
 
-  const Stage stage("resolve");
-  Buffer<Row> nearest_of_row2(pairing.side2.size());
-  parallel_for(tuning, of_rows2.pairs.size(), [&](const Block& block) {
-    for (std::size_t i = block.begin; i < block.end; ++i) {
-      if (is_kept(of_rows2, i)) nearest_of_row2[of_rows2.pairs[i].row1] = of_rows2.pairs[i].row2;
-    }
+/// The pairs whose row1 is the nearest of their row2. None of those has a partner within `covered`.
+Buffer<Pair> nearest_of_rows2(const Pairing& pairing, const Crowding& crowding, double covered,
+                              std::span<const Pair> pairs) {
+  const MatchTuning& tuning = pairing.tuning;
+  std::optional<Stage> stage(std::in_place, "resolve");
+  Marks is_picked =
+      tabulate(tuning, pairing.side2.size(), [](std::size_t) -> std::uint8_t { return 0; });
+  parallel_for(tuning, pairs.size(), [&](const Block& block) {
+    for (const Pair& pair : pairs.subspan(block.begin, block.size()))
+      std::atomic_ref(is_picked[pair.row2]).store(1, std::memory_order_relaxed);
   });
-  // A row2 that is in any pair has a nearest partner, so nothing unset is read.
-  of_rows1.keep = tabulate(tuning, of_rows1.pairs.size(), [&](std::size_t i) {
-    return static_cast<std::uint8_t>(
-        is_kept(of_rows1, i) && nearest_of_row2[of_rows1.pairs[i].row2] == of_rows1.pairs[i].row1);
+  Pairing back = pairing.swapped();
+  back.side1.wanted = is_picked;
+  stage.reset();
+  const Buffer<Pair> replies = Passes(back, crowding, false).run_beyond(covered);
+
+  stage.emplace("resolve");
+  // Each row2 that was picked has a nearest partner, so nothing unset is read.
+  Buffer<Row> nearest(pairing.side2.size());
+  parallel_for(tuning, replies.size(), [&](const Block& block) {
+    for (std::size_t i = block.begin; i < block.end; ++i)
+      nearest[replies[i].row1] = replies[i].row2;
   });
-  return of_rows1;
+  return pairs_where(pairs, tuning,
+                     [&](const Pair& pair) { return nearest[pair.row2] == pair.row1; });
+}
+
+/// The first pass settles each row of either side that it finds any pair for. The other rows of
+/// side 1 then look farther, and only the unsettled rows that they pick look back.
+Selection select_mutual(const Pairing& pairing, const Crowding& crowding) {
+  if (pairing.side1.count == 0 || pairing.side2.count == 0) return {};
+  const MatchTuning& tuning = pairing.tuning;
+  Passes narrow(pairing, crowding, false);
+  Selection selection{.pairs = narrow.next_pairs()};
+  std::optional<Stage> stage(std::in_place, "resolve");
+  selection.keep = mark_mutual(pairing, selection.pairs);
+  if (narrow.is_done()) return selection;
+
+  const OwnedSide open1(pairing.side1, tuning);
+  close_rows1(open1, selection.pairs, tuning, [](std::size_t) { return true; });
+  const RowSet settled2 =
+      RowSet::of(pairing.side2.size(), selection.pairs.size(), tuning,
+                 [pairs = selection.pairs.data()](std::size_t i) { return pairs[i].row2; });
+  stage.reset();
+  Buffer<Pair> picks = Passes({open1, pairing.side2, pairing.problem, tuning}, crowding, false)
+                           .run_beyond(narrow.covered());
+  stage.emplace("resolve");
+  picks =
+      pairs_where(picks, tuning, [&](const Pair& pair) { return !settled2.view().has(pair.row2); });
+  stage.reset();
+  selection.later = nearest_of_rows2(pairing, crowding, narrow.covered(), picks);
+  if (selection.pairs.size() == 0) return {.pairs = std::move(selection.later)};
+  return selection;
 }
 
 }  // namespace

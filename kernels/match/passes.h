@@ -9,6 +9,9 @@ namespace skytune {
 struct Selection {
   Buffer<Pair> pairs;
   Marks keep;
+  /// More pairs to keep, in the same order, where those above are marked and are not empty. None
+  /// has the row1 of a kept pair above.
+  Buffer<Pair> later;
 };
 
 /// The pairs that the problem's mode keeps. It may clear `wanted` for any row.

@@ -1,95 +1,131 @@
 #include "kernels/match/resolve.h"
 
 #include <algorithm>
+#include <numeric>
 #include <queue>
 
+#include "kernels/match/claims.h"
 #include "kernels/match/nearest_first.h"
-#include "kernels/match/pair_store.h"
-#include "kernels/match/row_set.h"
 #include "kernels/select.h"
 
 namespace skytune {
 namespace {
 
+/// As parallel_for over the pairs, with blocks that hold whole runs of one row1 and are not empty.
+template <class Body>
+void for_whole_runs(std::span<const Pair> pairs, const Execution& execution, const Body& body) {
+  const Buffer<std::size_t> cuts = tabulate(
+      execution.with_blocks_of(64), block_count(execution, pairs.size()) + 1,
+      [&](std::size_t block) {
+        std::size_t cut = std::min(block * execution.block_rows, pairs.size());
+        if (cut == 0 || cut == pairs.size() || pairs[cut].row1 != pairs[cut - 1].row1) return cut;
+        const std::span rest = pairs.subspan(cut);
+        return cut + static_cast<std::size_t>(
+                         std::ranges::upper_bound(rest, rest.front().row1, {}, &Pair::row1) -
+                         rest.begin());
+      });
+  parallel_for(execution, pairs.size(), [&](Block block) {
+    block.begin = cuts[block.index];
+    block.end = cuts[block.index + 1];
+    if (block.size() != 0) body(block);
+  });
+}
+
 /// Calls visit(begin, end, worker) for each run of one row1.
 template <class Visit>
 void for_each_run(std::span<const Pair> pairs, const Execution& execution, const Visit& visit) {
-  parallel_for(execution, pairs.size(), [&](const Block& block) {
-    std::size_t begin = block.begin;
-    while (begin > 0 && begin < block.end && pairs[begin].row1 == pairs[begin - 1].row1) ++begin;
-    for (std::size_t end = begin; begin < block.end; begin = end) {
-      while (end < pairs.size() && pairs[end].row1 == pairs[begin].row1) ++end;
+  for_whole_runs(pairs, execution, [&](const Block& block) {
+    for (std::size_t begin = block.begin, end = begin; begin < block.end; begin = end) {
+      while (end < block.end && pairs[end].row1 == pairs[begin].row1) ++end;
       visit(begin, end, block.worker);
     }
   });
 }
 
-/// The place of the least in [begin, end).
-template <class IsLess>
-std::size_t least_in(std::size_t begin, std::size_t end, const IsLess& is_less) {
-  std::size_t least = begin;
-  for (std::size_t i = begin + 1; i < end; ++i) least = is_less(i, least) ? i : least;
-  return least;
-}
-
-RowSet repeated_rows2(const Pairing& pairing, std::span<const Pair> pairs) {
-  return RowSet::repeated(pairing.side2.size(), pairs.size(), pairing.tuning,
-                          [pairs](std::size_t i) { return pairs[i].row2; });
+/// Marks the nearest pair of each run, with no branch on how long the runs are.
+void mark_least(const Pairing& pairing, std::span<const Pair> pairs, std::uint8_t* marks) {
+  std::fill_n(marks, pairs.size(), 0);
+  std::size_t least = 0;
+  std::uint64_t lowest = rough_score(pairs[0].score);
+  for (std::size_t i = 1; i < pairs.size(); ++i) {
+    const std::uint64_t is_new = pairs[i].row1 != pairs[i - 1].row1 ? 1 : 0;
+    const std::uint64_t own = rough_score(pairs[i].score);
+    lowest |= is_new << 32;
+    std::uint64_t is_nearer = (own - lowest) >> 63;
+    if (are_close(own, lowest)) [[unlikely]]
+      is_nearer = pairing.is_nearer(pairs[i], pairs[least]) ? 1 : 0;
+    marks[least] = static_cast<std::uint8_t>(is_new);
+    least += (i - least) & -is_nearer;
+    lowest += (own - lowest) & -is_nearer;
+  }
+  marks[least] = 1;
 }
 
 /// Clears the mark of each pair that is not the nearest of its row2.
 void keep_nearest_of_rows2(const Pairing& pairing, std::span<const Pair> pairs, Marks& marks) {
-  const RowSet repeated = repeated_rows2(pairing, pairs);
-  const RowSet::View shared = repeated.view();
-  // The contests turned about: row1 is their row2, and row2 their place among the pairs.
-  PairStore store(pairing.side2.size(), static_cast<double>(pairs.size()), pairing.tuning);
-  PerWorker<Buffer<Pair>> scratch(pairing.tuning);
+  Claims claims(pairing, pairs);
+  PerWorker<Buffer<Row>> scratch(pairing.tuning);
   parallel_for(pairing.tuning, pairs.size(), [&](const Block& block) {
     scratch[block.worker].make_room(block.size());
-    Pair* const turned = scratch[block.worker].data();
+    Row* const places = scratch[block.worker].data();
+    const RowSet::View shared = claims.shared();
     std::size_t count = 0;
     for (std::size_t i = block.begin; i < block.end;
-         count += static_cast<std::size_t>(shared.has(pairs[i++].row2)))
-      turned[count] = {.row1 = pairs[i].row2, .row2 = static_cast<Row>(i), .score = pairs[i].score};
-    store.add(block.worker, {turned, count});
+         count += std::size_t{shared.has(pairs[i++].row2)})
+      places[count] = static_cast<Row>(i);
+    for (const Row loser : claims.make({places, count})) marks[loser] = 0;
   });
-  const Buffer<Pair> turned = store.ordered(PairStore::Order::row1);
-  const Distance& distance = *pairing.tuning.distance;
-  for_each_run(turned, pairing.tuning, [&](std::size_t begin, std::size_t end, std::size_t) {
-    const std::size_t nearest = least_in(begin, end, [&](std::size_t a, std::size_t b) {
-      // The scores nearly always decide, which saves two cache misses.
-      if (std::abs(turned[a].score - turned[b].score) > distance.doubt(turned[a].score))
-        return turned[a].score < turned[b].score;
-      return pairing.is_nearer(pairs[turned[a].row2], pairs[turned[b].row2]);
+}
+
+/// The one-to-one rule, on all threads. Each row1 claims its nearest row2, and on losing that, its
+/// next. Claims in any order end with the pairs that taking the closest first would keep.
+Marks keep_by_claims(const Pairing& pairing, std::span<Pair> pairs) {
+  const Execution& execution = pairing.tuning;
+  for_each_run(pairs, execution, [&](std::size_t begin, std::size_t end, std::size_t) {
+    if (end - begin == 1) return;
+    std::ranges::sort(pairs.subspan(begin, end - begin), [&](const Pair& one, const Pair& other) {
+      return pairing.is_nearer(one, other);
     });
-    for (std::size_t i = begin; i < end; ++i) {
-      if (i != nearest) marks[turned[i].row2] = 0;
+  });
+  Claims claims(pairing, pairs);
+  // A row1's present claim is marked. Only the thread that it has lost to looks at its pairs.
+  Marks marks(pairs.size());
+  PerWorker<Buffer<Row>> scratch(execution);
+  for_whole_runs(pairs, execution, [&](const Block& block) {
+    const Pair* const all = pairs.data();
+    std::uint8_t* const keep = marks.data();
+    const RowSet::View shared = claims.shared();
+    scratch[block.worker].make_room(block.size());
+    Row* const places = scratch[block.worker].data();
+    keep[block.begin] = 1;
+    for (std::size_t i = block.begin + 1, end = block.end; i < end; ++i)
+      keep[i] = static_cast<std::uint8_t>(all[i].row1 != all[i - 1].row1);
+    // A pair needs no claim if no other has its row2. On most skies that is nearly all.
+    std::size_t count = 0;
+    for (std::size_t i = block.begin, end = block.end; i < end; ++i) {
+      places[count] = static_cast<Row>(i);
+      count += keep[i] & std::size_t{shared.has(all[i].row2)};
+    }
+    while (count != 0) {
+      const std::span<Row> losers = claims.make({places, std::exchange(count, 0)});
+      for (std::size_t i = 0; i < losers.size(); ++i) {
+        const Row ahead = losers[std::min(i + 16, losers.size() - 1)];
+        __builtin_prefetch(all + ahead + 1);
+        __builtin_prefetch(keep + ahead, 1);
+        const Row lost = losers[i];
+        const bool has_next = lost + 1 < pairs.size() && all[lost + 1].row1 == all[lost].row1;
+        const Row next = lost + Row{has_next};
+        keep[lost] = 0;
+        keep[next] = static_cast<std::uint8_t>(has_next);
+        places[count] = next;
+        count += std::size_t{has_next} & std::size_t{shared.has(all[next].row2)};
+      }
     }
   });
+  return marks;
 }
 
-/// The one-to-one rule for pairs that come nearest first. It is the only serial step, so it has no
-/// branch and writes its marks in order.
-void keep_greedily(const Pairing& pairing, std::span<const PlacedPair> contests, Marks& keep) {
-  RowSet taken1(pairing.side1.size());
-  RowSet taken2(pairing.side2.size());
-  Marks kept(contests.size());
-  std::uint8_t* next = kept.data();
-  for (const PlacedPair contest : contests) {
-    const bool is_free =
-        (int{taken1.view().has(contest.row1)} | int{taken2.view().has(contest.row2)}) == 0;
-    taken1.add_if(contest.row1, is_free);
-    taken2.add_if(contest.row2, is_free);
-    *next++ = static_cast<std::uint8_t>(is_free);
-  }
-  parallel_for(pairing.tuning, contests.size(), [&](const Block& block) {
-    for (std::size_t i = block.begin; i < block.end; ++i) {
-      if (kept[i] != 0) keep[contests[i].place] = 1;
-    }
-  });
-}
-
-/// The same rule where a row may stand for a pile of them.
+/// The same rule where a row may stand for a pile of them. It takes pairs closest first.
 class GreedyOnPiles {
  public:
   GreedyOnPiles(const Pairing& pairing, std::span<const Pair> pairs, Piles& piles1, Piles& piles2,
@@ -161,20 +197,20 @@ class GreedyOnPiles {
 Marks mark_nearest(const Pairing& pairing, std::span<const Pair> pairs, std::size_t count,
                    std::size_t least) {
   Marks marks(pairs.size());
+  if (count == 1) {
+    for_whole_runs(pairs, pairing.tuning, [&](const Block& block) {
+      mark_least(pairing, pairs.subspan(block.begin, block.size()), &marks[block.begin]);
+    });
+    return marks;
+  }
   const auto is_nearer = [&](std::size_t a, std::size_t b) {
     return pairing.is_nearer(pairs[a], pairs[b]);
   };
   PerWorker<std::vector<std::size_t>> scratch(pairing.tuning);
   for_each_run(pairs, pairing.tuning, [&](std::size_t begin, std::size_t end, std::size_t worker) {
     const bool keeps_all = end - begin <= count && end - begin >= least;
-    marks[begin] = keeps_all ? 1 : 0;
-    if (end - begin == 1) return;
-    std::fill(&marks[begin + 1], marks.data() + end, marks[begin]);
+    std::fill(&marks[begin], marks.data() + end, keeps_all ? 1 : 0);
     if (end - begin <= count) return;
-    if (count == 1) {
-      marks[least_in(begin, end, is_nearer)] = 1;
-      return;
-    }
     std::vector<std::size_t>& places = scratch[worker];
     places.resize(end - begin);
     std::iota(places.begin(), places.end(), begin);
@@ -191,42 +227,23 @@ Marks mark_mutual(const Pairing& pairing, std::span<const Pair> pairs) {
   return marks;
 }
 
-OneToOne mark_one_to_one(const Pairing& pairing, std::span<const Pair> pairs, Piles& piles1,
+OneToOne mark_one_to_one(const Pairing& pairing, std::span<Pair> pairs, Piles& piles1,
                          Piles& piles2) {
-  const Execution& execution = pairing.tuning;
-  // A pair that competes for neither of its rows is kept. On most skies that is nearly all.
+  if (!piles1.any() && !piles2.any()) return {.keep = keep_by_claims(pairing, pairs)};
+  // A pair that competes for neither of its rows is kept.
   const RowSet shared2 = repeated_rows2(pairing, pairs);
-  const bool has_piles = piles1.any() || piles2.any();
-  OneToOne result{.keep = Marks(pairs.size())};
-  Marks contested(pairs.size());
-  parallel_for(execution, pairs.size(), [&](const Block& block) {
-    // Each loop is simple, and writes through a pointer that the compiler knows to be fixed.
-    const std::span own = pairs.subspan(block.begin, block.size());
-    std::uint8_t* const competes = &contested[block.begin];
-    std::uint8_t* const keep = &result.keep[block.begin];
-    const RowSet::View shared = shared2.view();
-    bool follows = block.begin > 0 && pairs[block.begin - 1].row1 == own.front().row1;
-    const Pair* const last = &pairs.back();
-    for (std::size_t i = 0; i < own.size(); ++i) {
-      const bool leads = &own[i] != last && (&own[i])[1].row1 == own[i].row1;
-      competes[i] =
-          static_cast<std::uint8_t>(int{follows} | int{leads} | int{shared.has(own[i].row2)});
-      follows = leads;
-    }
-    for (std::size_t i = 0; has_piles && i < own.size(); ++i) {
-      if (piles1.is_piled(own[i].row1) || piles2.is_piled(own[i].row2)) competes[i] = 1;
-    }
-    for (std::size_t i = 0; i < own.size(); ++i) keep[i] = competes[i] ^ 1;
+  const Marks contested = tabulate(pairing.tuning, pairs.size(), [&](std::size_t i) {
+    const Pair& pair = pairs[i];
+    return static_cast<std::uint8_t>((i > 0 && pairs[i - 1].row1 == pair.row1) ||
+                                     (i + 1 < pairs.size() && pairs[i + 1].row1 == pair.row1) ||
+                                     shared2.view().has(pair.row2) || piles1.is_piled(pair.row1) ||
+                                     piles2.is_piled(pair.row2));
   });
-
-  const Buffer<PlacedPair> contests = nearest_first(pairing, pairs, contested);
-  if (has_piles) {
-    GreedyOnPiles(pairing, pairs, piles1, piles2, result)
-        .run(
-            tabulate(execution, contests.size(), [&](std::size_t i) { return contests[i].place; }));
-  } else {
-    keep_greedily(pairing, contests, result.keep);
-  }
+  OneToOne result{.keep = tabulate(pairing.tuning, pairs.size(), [&](std::size_t i) {
+                    return static_cast<std::uint8_t>(contested[i] ^ 1);
+                  })};
+  GreedyOnPiles(pairing, pairs, piles1, piles2, result)
+      .run(nearest_first(pairing, pairs, contested));
   return result;
 }
 

@@ -26,8 +26,9 @@ struct OneToOne {
   std::vector<Pair> from_piles;
 };
 
-/// Closest first, if neither row is taken. Clears `wanted` for the piles that it uses up.
-OneToOne mark_one_to_one(const Pairing& pairing, std::span<const Pair> pairs, Piles& piles1,
+/// Closest first, if neither row is taken. Clears `wanted` for the piles that it uses up. It may
+/// reorder the pairs of each row1.
+OneToOne mark_one_to_one(const Pairing& pairing, std::span<Pair> pairs, Piles& piles1,
                          Piles& piles2);
 
 }  // namespace skytune

@@ -24,9 +24,6 @@ class RowSet {
         marks[row] &= static_cast<std::uint8_t>(!own.has(static_cast<Row>(row)));
     }
   };
-  void add_if(Row row, bool condition) {
-    words_[row / 64] |= std::uint64_t{condition} << (row % 64);
-  }
   View view() const { return {words_.data()}; }
 
   /// The rows, out of `rows`, that row_of(i) gives more than once for i below `count`.

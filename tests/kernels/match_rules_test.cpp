@@ -56,6 +56,36 @@ TEST(MatchRules, ManyContestsAreSettledNearestFirst) {
                     brute_force(first, second, 0.03));
 }
 
+TEST(MatchRules, RowsWithoutACounterpartLookFartherThanTheRest) {
+  Random random(7);
+  for (const std::size_t in_ten : {0, 3, 7}) {
+    const Points first = scatter(random, {0, 60}, 1, 700);
+    Points second;
+    for (std::size_t row = first.size(); row-- > 0;) {
+      add_all(second, random() % 10 < in_ten ? scatter(random, first.at(row), arcsec, 1)
+                                             : scatter(random, {0, 60}, 1, 1));
+    }
+    expect_every_mode(first.positions(), second.positions(), {.radius = 0.2},
+                      brute_force(first, second, 0.2));
+  }
+}
+
+TEST(MatchRules, RowsThatAllPreferTheSamePartnersDisplaceEachOther) {
+  // Powers of two along the equator, so that many separations tie to the bit.
+  Points first;
+  Points second;
+  for (int i = 0; i < 30; ++i) {
+    first.add({10 - (7 * i % 30) / 64.0, 0});
+    second.add({11 + (11 * i % 30) / 64.0, 0});
+  }
+  std::vector<ExpectedPair> pairs;
+  for (Row row1 = 0; row1 < first.size(); ++row1) {
+    for (Row row2 = 0; row2 < second.size(); ++row2)
+      pairs.push_back({row1, row2, second.ra[row2] - first.ra[row1]});
+  }
+  expect_every_mode(first.positions(), second.positions(), {.radius = 2}, pairs);
+}
+
 TEST(MatchRules, InterleavedPilesAtEqualDistancesFollowTheTieRule) {
   // Powers of two along the equator, so that tied separations are equal to the bit.
   Random random(3);
