@@ -68,7 +68,7 @@ Buffer<double> from_column(const Column& column, Scales scales, const Execution&
   return read_numbers(column, scales.plain, execution);
 }
 
-Buffer<double> from_parts(const arrow::RecordBatch& table, std::span<const int> indices,
+Buffer<double> from_parts(const arrow::RecordBatch& table, std::span<const int> indices, Axis axis,
                           double scale, const Execution& execution) {
   std::optional<arrow::LargeStringArray> signs;
   if (indices.size() == 4) {
@@ -82,15 +82,17 @@ Buffer<double> from_parts(const arrow::RecordBatch& table, std::span<const int> 
   const Buffer<double> minutes = from_column(table.column_data(indices[1]), {}, execution);
   const Buffer<double> seconds = from_column(table.column_data(indices[2]), {}, execution);
 
-  const auto any_negative = [](const Buffer<double>& values) {
-    return std::ranges::any_of(values, [](double value) { return value < 0; });
-  };
-  if (!signs && arrow::is_integer(table.column_data(indices[0])->type->id()) &&
-      any_negative(whole) && !any_negative(minutes) &&
-      std::ranges::find(whole, 0.0) != whole.end()) {
-    throw RowError(
-        static_cast<std::size_t>(std::ranges::find(whole, 0.0) - whole.begin()), "",
-        "is 0 in a column of integers, which cannot tell -0 from +0; put a column of signs first");
+  // Each row is judged alone, so that the verdict is the same however the table is cut up.
+  const bool may_have_lost_signs =
+      !signs && axis == Axis::latitude &&
+      arrow::is_signed_integer(table.column_data(indices[0])->type->id());
+  for (std::size_t row = 0; may_have_lost_signs && row < whole.size(); ++row) {
+    if (whole[row] == 0 && minutes[row] >= 0 && seconds[row] >= 0 &&
+        minutes[row] + seconds[row] > 0) {
+      throw RowError(row, "",
+                     "is 0 in a column of integers, which cannot tell -0 from +0; put a column of "
+                     "signs first");
+    }
   }
   parallel_for(execution, whole.size(), [&](const Block& block) {
     for (std::size_t row = block.begin; row < block.end; ++row) {
@@ -118,7 +120,7 @@ Buffer<double> read_numbers(const Column& column, double scale, const Execution&
   return numbers;
 }
 
-Degrees read_degrees(const arrow::RecordBatch& table, const CoordinateColumns& columns,
+Degrees read_degrees(const arrow::RecordBatch& table, const CoordinateColumns& columns, Axis axis,
                      bool sexagesimal_in_hours, const Execution& execution) {
   try {
     const Scales scales = scales_for(columns.unit, sexagesimal_in_hours);
@@ -128,9 +130,9 @@ Degrees read_degrees(const arrow::RecordBatch& table, const CoordinateColumns& c
         first->GetNullCount() == 0) {
       return {.values = {first->GetValues<double>(1), static_cast<std::size_t>(first->length)}};
     }
-    Degrees degrees{.converted =
-                        single ? from_column(first, scales, execution)
-                               : from_parts(table, columns.indices, scales.sexagesimal, execution)};
+    Degrees degrees{.converted = single ? from_column(first, scales, execution)
+                                        : from_parts(table, columns.indices, axis,
+                                                     scales.sexagesimal, execution)};
     degrees.values = degrees.converted;
     return degrees;
   } catch (RowError& error) {

@@ -21,7 +21,7 @@ Buffer<double> read_numbers(const Column& column, double scale, const Execution&
 
 /// Numbers with no unit are degrees. Sexagesimal with no unit is hours if `sexagesimal_in_hours`.
 /// A bad cell is a RowError.
-Degrees read_degrees(const arrow::RecordBatch& table, const CoordinateColumns& columns,
+Degrees read_degrees(const arrow::RecordBatch& table, const CoordinateColumns& columns, Axis axis,
                      bool sexagesimal_in_hours, const Execution& execution);
 
 }  // namespace skytune

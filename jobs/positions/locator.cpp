@@ -59,7 +59,8 @@ Degrees Locator::read(Axis axis, const arrow::RecordBatch& batch, const Columns&
                       const Execution& execution) const {
   CoordinateColumns columns = axis == Axis::longitude ? ra : dec;
   for (int& index : columns.indices) index = place_in(scanned, index);
-  return read_degrees(batch, columns, axis == Axis::longitude && frame.is_equatorial(), execution);
+  return read_degrees(batch, columns, axis, axis == Axis::longitude && frame.is_equatorial(),
+                      execution);
 }
 
 std::string Locator::summary() const {

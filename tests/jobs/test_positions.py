@@ -1,5 +1,7 @@
 """Finding position columns, and reading them in any unit, spelling and frame."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from astropy.coordinates import SkyCoord
@@ -101,6 +103,15 @@ def test_sexagesimal_parts():
     assert_found("--dec1", "d,DEm,DEs")
     save({**parts, "d": (sign * degrees).astype(int)})
     assert "cannot tell -0 from +0" in refused("--dec1", "d,DEm,DEs")
+
+
+@pytest.mark.parametrize("block_rows", [1, 1000])
+def test_a_lost_sign_is_refused_however_the_table_is_cut_up(block_rows):
+    Path("t.csv").write_text("h,d,m,s\n0,-5,10,0\n0,0,0,0\n0,0,-30,0\n1,0,30,0\n")
+    command = ["skymap", "t.csv", "--order=3", "--ra=h,m,s", "--dec=d,m,s"]
+    message = refusal(*command, f"--set=block_rows={block_rows}")
+    assert "row 4" in message
+    assert "cannot tell -0 from +0" in message
 
 
 def test_text_that_is_no_angle_is_named():
