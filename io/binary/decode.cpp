@@ -14,16 +14,6 @@ namespace {
 /// Descriptors may overlap, so the file's size is no bound on what they add up to.
 constexpr std::size_t most_batch_bytes = std::size_t{1} << 30;
 
-Column decode_numbers(const StoredColumn& column, const char* cells, std::size_t stride,
-                      std::size_t count, ByteSwap method, char* home) {
-  const std::size_t width = column.bytes_of(1);
-  const SharedBytes values = home == nullptr || column.is_scaled()
-                                 ? allocate_bytes(count * width)
-                                 : arrow::MutableBuffer::Wrap(home, count * width);
-  gather_swapped(method, cells, stride, width, count, writable<char>(values));
-  return finish_numbers(column, count, values);
-}
-
 /// FITS has T, F and NUL. VOTable adds t, f, 1, 0, a space and '?'.
 Column decode_logicals(const char* cells, std::size_t stride, std::size_t count) {
   const auto is_true = [&](std::size_t i) {
@@ -140,8 +130,8 @@ Column decode_arrays(const StoredColumn& column, const StoredRows& rows, ByteSwa
 
   Column elements;
   if (column.element == Element::number) {
-    gather_swapped(method, packed, width, width, count, packed);
-    elements = finish_numbers(column, count, packed_bytes);
+    elements = finish_numbers(column, count, packed_bytes,
+                              gather_swapped(method, packed, width, width, count, packed));
   } else if (holds_text) {
     TextBuilder texts(count, most_utf8_bytes(column.element, count * column.text_width));
     for (std::size_t i = 0; i < count; ++i)
@@ -154,7 +144,8 @@ Column decode_arrays(const StoredColumn& column, const StoredRows& rows, ByteSwa
 }
 
 template <class T>
-Column finish_as(const StoredColumn& column, std::size_t count, const SharedBytes& bytes) {
+Column finish_as(const StoredColumn& column, std::size_t count, const SharedBytes& bytes,
+                 bool may_have_nan) {
   const std::span values(writable<T>(bytes), count);
   Column result = make_column(column.number_type, count, {bytes});
   const auto mark = [&](const auto& is_null) {
@@ -164,7 +155,7 @@ Column finish_as(const StoredColumn& column, std::size_t count, const SharedByte
     if (found != 0) mark_nulls(*result, [&](std::size_t i) { return is_null(values[i]); });
   };
   if constexpr (std::is_floating_point_v<T>) {
-    mark([](T value) { return std::isnan(value); });
+    if (may_have_nan) mark([](T value) { return std::isnan(value); });
   } else if (column.flips_sign) {
     for (T& value : values) value = static_cast<T>(value ^ static_cast<T>(top_bit<BitsOf<T>>));
   }
@@ -184,18 +175,39 @@ Column finish_as(const StoredColumn& column, std::size_t count, const SharedByte
 
 }  // namespace
 
-Column finish_numbers(const StoredColumn& column, std::size_t count, const SharedBytes& values) {
-  return with_number_type(*column.number_type,
-                          [&]<class T>(T) { return finish_as<T>(column, count, values); });
+Column finish_numbers(const StoredColumn& column, std::size_t count, const SharedBytes& values,
+                      bool may_have_nan) {
+  return with_number_type(*column.number_type, [&]<class T>(T) {
+    return finish_as<T>(column, count, values, may_have_nan);
+  });
 }
 
-Column decode_column(const StoredColumn& column, const StoredRows& rows, ByteSwap method,
-                     char* home) {
+NumberDecoder::NumberDecoder(const StoredColumn& column, std::size_t count, ByteSwap method,
+                             char* home)
+    : column_(&column),
+      method_(method),
+      width_(column.bytes_of(1)),
+      values_(home == nullptr || column.is_scaled()
+                  ? allocate_bytes(count * width_)
+                  : arrow::MutableBuffer::Wrap(home, count * width_)) {}
+
+void NumberDecoder::add(const char* rows, std::size_t stride, std::size_t count) {
+  has_nan_ |= gather_swapped(method_, rows + column_->offset, stride, width_, count,
+                             writable<char>(values_) + count_ * width_);
+  count_ += count;
+}
+
+Column NumberDecoder::finish() const { return finish_numbers(*column_, count_, values_, has_nan_); }
+
+Column decode_column(const StoredColumn& column, const StoredRows& rows, ByteSwap method) {
   if (is_array(*column.field->type())) return decode_arrays(column, rows, method);
   const char* const cells = rows.first + column.offset;
   switch (column.element) {
-    case Element::number:
-      return decode_numbers(column, cells, rows.stride, rows.count, method, home);
+    case Element::number: {
+      NumberDecoder numbers(column, rows.count, method);
+      numbers.add(rows.first, rows.stride, rows.count);
+      return numbers.finish();
+    }
     case Element::logical:
       return decode_logicals(cells, rows.stride, rows.count);
     case Element::bit:

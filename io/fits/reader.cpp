@@ -193,6 +193,22 @@ class FitsSource : public TableSource {
     return workspace.bytes.data();
   }
 
+  /// Columns of single numbers, by their places in a batch.
+  using Numbers = std::vector<std::pair<std::size_t, binary::NumberDecoder>>;
+
+  /// Those that fit the first-level cache, unless that is too few to be worth a call.
+  std::size_t rows_in_cache() const {
+    return std::max<std::size_t>(16384 / std::max<std::size_t>(table_.row_bytes, 1) / 8 * 8, 128);
+  }
+
+  void add_rows(const char* first, std::size_t count, Numbers& numbers) const {
+    const std::size_t stride = table_.row_bytes;
+    for (std::size_t done = 0, step = rows_in_cache(); done < count; done += step) {
+      for (auto& [place, decoder] : numbers)
+        decoder.add(first + done * stride, stride, std::min(step, count - done));
+    }
+  }
+
   Table decode(const Pass& pass, std::size_t begin, std::size_t count, Workspace& workspace) const {
     const auto turn = pass.cfitsio ? pass.cfitsio->take_turn() : std::unique_lock<std::mutex>();
     HeapReader heap(*file_, table_, workspace.spare);
@@ -202,25 +218,41 @@ class FitsSource : public TableSource {
         .heap_bytes = table_.heap_bytes,
         .heap = [&](std::size_t at, std::size_t bytes) { return heap.read(at, bytes); }};
     std::optional<MappedWindow> window;
-    std::vector<Column> decoded;
-    for (const int index : pass.columns) {
+    std::vector<Column> decoded(pass.columns.size());
+    Numbers numbers;
+    for (std::size_t place = 0; place < decoded.size(); ++place) {
+      const int index = pass.columns[place];
       const StoredColumn& column = table_.columns[static_cast<std::size_t>(index)];
       if (pass.cfitsio && table_.ascii.empty() && CfitsioColumns::can_read(column)) {
-        decoded.push_back(pass.cfitsio->read_numbers(column, index, begin, count));
+        decoded[place] = pass.cfitsio->read_numbers(column, index, begin, count);
+        continue;
+      }
+      if (table_.ascii.empty() && binary::NumberDecoder::can_decode(column)) {
+        char* home = workspace.homes.empty() ? nullptr : workspace.homes[place];
+        if (home != nullptr) home += begin * column.width();
+        numbers.emplace_back(place,
+                             binary::NumberDecoder(column, count, pass.tuning.byte_swap, home));
         continue;
       }
       if (rows.first == nullptr) rows.first = fetch_rows(pass, begin, count, workspace, window);
       if (!table_.ascii.empty()) {
-        decoded.push_back(
-            decode_ascii(column, table_.ascii[static_cast<std::size_t>(index)], rows));
+        decoded[place] = decode_ascii(column, table_.ascii[static_cast<std::size_t>(index)], rows);
         continue;
       }
-      char* home = workspace.homes.empty() ? nullptr : workspace.homes[decoded.size()];
-      if (home != nullptr) home += begin * column.width();
-      decoded.push_back(binary::decode_column(column, rows, pass.tuning.byte_swap, home));
+      decoded[place] = binary::decode_column(column, rows, pass.tuning.byte_swap);
       if (table_.has_escapes[static_cast<std::size_t>(index)])
-        decoded.back() = fits::without_escapes(decoded.back());
+        decoded[place] = fits::without_escapes(decoded[place]);
     }
+    // Rows that only numbers need are read a piece at a time, into a room that stays in cache.
+    const bool in_pieces = rows.first == nullptr && pass.tuning.fits_access == FitsAccess::pread;
+    const std::size_t piece = in_pieces ? 8 * rows_in_cache() : count;
+    for (std::size_t done = 0; done < count && !numbers.empty(); done += piece) {
+      const std::size_t size = std::min(piece, count - done);
+      add_rows(rows.first != nullptr ? rows.first
+                                     : fetch_rows(pass, begin + done, size, workspace, window),
+               size, numbers);
+    }
+    for (const auto& [place, decoder] : numbers) decoded[place] = decoder.finish();
     return make_table(pass.wanted, count, std::move(decoded));
   }
 
