@@ -82,6 +82,7 @@ class Studio {
 
   /// As the options and the extent of the points make it.
   const View& view() const { return view_; }
+  const Execution& execution() const { return tuning_; }
 
   Grid draw(const View& view) {
     const Stage stage("render");
@@ -133,7 +134,7 @@ Drawing draw_one(Studio& studio, const Subject& subject, const PlotRequest& requ
   for (const Grid::Bin& bin : grid.bins) points += bin.count;
   const int usual_bin = subject.is_continuous ? 1 : bin_for(grid, points);
   const Shading shading(studio.view(), grid, request.bin != 0 ? request.bin : usual_bin,
-                        subject.shows_mean, request);
+                        subject.shows_mean, request, studio.execution());
   const auto [low, high] = shading.limits();
   std::string summary =
       subject.is_continuous ? "" : with_commas(static_cast<std::uint64_t>(points)) + " in view; ";
@@ -156,7 +157,7 @@ Drawing draw_tour(Studio& studio, const Subject& subject, const PlotRequest& req
     const Grid grid = studio.draw(view);
     seconds.push_back(watch.seconds());
     const Stage stage("paint");
-    const Shading shading(view, grid, across, subject.shows_mean, request);
+    const Shading shading(view, grid, across, subject.shows_mean, request, studio.execution());
     paste(shading.paint_bins(), frame % across * sheet.width / across,
           frame / across * sheet.height / across, sheet);
   }

@@ -15,24 +15,27 @@ Colour colour_of(unsigned code) {
 }  // namespace
 
 Shading::Shading(const render::View& view, const render::Grid& grid, int bin, bool shows_mean,
-                 const PlotRequest& request)
-    : camera_(view), bin_(bin) {
+                 const PlotRequest& request, const Execution& execution)
+    : camera_(view), execution_(execution.with_blocks_of(48)), bin_(bin) {
   const render::Grid coarse = bin > 1 ? grid.coarsened(bin) : render::Grid();
   const render::Grid& bins = bin > 1 ? coarse : grid;
   width_ = bins.width;
   height_ = bins.height;
-  values_.reserve(bins.bins.size());
-  const render::Grid::Bin* next = bins.bins.data();
-  for (int y = 0; y < height_; ++y) {
-    for (int x = 0; x < width_; ++x, ++next) {
-      double divisor = shows_mean ? next->count : 1;
-      if (!shows_mean && view.is_sky() && next->count > 0) {
-        divisor = camera_.area_at({.x = (x + 0.5) * bin, .y = (y + 0.5) * bin}) *
-                  std::min(bin, view.width - x * bin) * std::min(bin, view.height - y * bin);
+  values_ = Buffer<double>(bins.bins.size());
+  parallel_for(execution_, static_cast<std::size_t>(height_), [&](const Block& block) {
+    const render::Grid::Bin* next = &bins.bins[block.begin * static_cast<std::size_t>(width_)];
+    double* value = &values_[block.begin * static_cast<std::size_t>(width_)];
+    for (auto y = static_cast<int>(block.begin); y < static_cast<int>(block.end); ++y) {
+      for (int x = 0; x < width_; ++x, ++next) {
+        double divisor = shows_mean ? next->count : 1;
+        if (!shows_mean && view.is_sky() && next->count > 0) {
+          divisor = camera_.area_at({.x = (x + 0.5) * bin, .y = (y + 0.5) * bin}) *
+                    std::min(bin, view.width - x * bin) * std::min(bin, view.height - y * bin);
+        }
+        *value++ = next->count > 0 ? next->sum / divisor : NAN;
       }
-      values_.push_back(next->count > 0 ? next->sum / divisor : NAN);
     }
-  }
+  });
   choose_ends(request, shows_mean);
   for (std::size_t i = 0; i < colours_.size(); ++i) {
     const std::size_t steps = request.palette.size() - 1;
@@ -43,16 +46,22 @@ Shading::Shading(const render::View& view, const render::Grid& grid, int bin, bo
 }
 
 void Shading::choose_ends(const PlotRequest& request, bool shows_mean) {
-  std::vector<double> shown;
-  shown.reserve(values_.size());
-  std::ranges::copy_if(values_, std::back_inserter(shown),
-                       [](double value) { return std::isfinite(value); });
-  if (request.limits) shown = {request.limits->x, request.limits->y};
+  Buffer<double> room(request.limits ? 2 : values_.size());
+  std::span<double> shown = room;
+  if (request.limits) {
+    std::ranges::copy(std::array{request.limits->x, request.limits->y}, room.begin());
+  } else {
+    shown = {room.begin(), std::ranges::copy_if(values_, room.begin(), [](double value) {
+                             return std::isfinite(value);
+                           }).out};
+  }
   const bool has_negative = std::ranges::any_of(shown, [](double value) { return value < 0; });
   const bool may_be_log = request.scale == ColourScale::logarithmic ||
                           (request.scale == ColourScale::automatic && !has_negative);
   const std::size_t zeros =
-      may_be_log ? std::erase_if(shown, [](double value) { return value <= 0; }) : 0;
+      may_be_log ? std::ranges::remove_if(shown, [](double value) { return value <= 0; }).size()
+                 : 0;
+  shown = shown.first(shown.size() - zeros);
   ends_ = {.x = 0, .y = 1};
   is_logarithmic_ = request.scale == ColourScale::logarithmic;
   if (shown.empty()) return;
@@ -61,8 +70,8 @@ void Shading::choose_ends(const PlotRequest& request, bool shows_mean) {
   const auto last = static_cast<double>(shown.size() - 1);
   const double stray = std::floor(last / 100) / std::max(last, 1.0);
   const std::span<const double> all = shown;
-  const std::vector<double> trimmed =
-      quantiles_of({&all, 1}, std::vector{stray, 1 - stray}, {.threads = 1});
+  const std::vector<double> trimmed = quantiles_of(
+      {&all, 1}, std::vector{stray, 1 - stray}, execution_.with_blocks_of(Execution().block_rows));
   ends_ = {.x = trimmed[0], .y = std::ranges::max(shown)};
   is_logarithmic_ = is_logarithmic_ || (may_be_log && ends_.y > 30 * ends_.x);
   if (is_logarithmic_) {
@@ -84,33 +93,39 @@ Colour Shading::colour_at(double share) const {
 
 Image Shading::paint(int side) const {
   const render::View& view = camera_.view;
-  const double pixels_each = static_cast<double>(bin_) / side;
   Image image(side == bin_ ? view.width : width_ * side,
               side == bin_ ? view.height : height_ * side, {});
-  std::vector<Colour> row(static_cast<std::size_t>(width_));
-  for (int y = 0; y < image.height; ++y) {
-    const double* const values = &values_[static_cast<std::size_t>(y / side) * row.size()];
-    for (std::size_t x = 0; y % side == 0 && x < row.size(); ++x) {
-      if (std::isnan(values[x])) {
-        row[x] = {};
-        continue;
-      }
-      const double place = is_logarithmic_ ? std::log10(values[x]) : values[x];
-      row[x] = colour_at((place - ends_.x) / (ends_.y - ends_.x));
+  parallel_for(execution_, static_cast<std::size_t>(height_), [&](const Block& block) {
+    std::vector<Colour> row(static_cast<std::size_t>(width_));
+    for (std::size_t down = block.begin; down < block.end; ++down) {
+      std::ranges::transform(std::span(&values_[down * row.size()], row.size()), row.begin(),
+                             [&](double value) {
+                               if (std::isnan(value)) return Colour{};
+                               const double place = is_logarithmic_ ? std::log10(value) : value;
+                               return colour_at((place - ends_.x) / (ends_.y - ends_.x));
+                             });
+      const int top = static_cast<int>(down) * side;
+      for (int y = top; y < std::min(top + side, image.height); ++y) paint_row(row, side, y, image);
     }
-    // The sky is an ellipse about the middle, whose rim is blended into the page.
-    const double half = camera_.half_chord((y + 0.5) * pixels_each);
-    const double upper = camera_.half_chord(y * pixels_each);
-    const double lower = camera_.half_chord((y + 1) * pixels_each);
-    const double blur = std::isinf(half) ? 1 : std::max(std::abs(upper - lower), pixels_each);
-    for (int x = 0; x < image.width; ++x) {
-      const Colour colour = row[static_cast<std::size_t>(side == 1 ? x : x / side)];
-      const double off = (std::abs((x + 0.5) * pixels_each - view.width / 2.0) - half) / blur + 0.5;
-      image.at(x, y) =
-          off <= 0 ? colour : mixed(colour, {255, 255, 255}, half == 0 ? 1 : std::min(off, 1.0));
-    }
-  }
+  });
   return image;
+}
+
+void Shading::paint_row(std::span<const Colour> row, int side, int y, Image& image) const {
+  const double pixels_each = static_cast<double>(bin_) / side;
+  // The sky is an ellipse about the middle, whose rim is blended into the page.
+  const double middle = camera_.view.width / 2.0;
+  const double half = camera_.half_chord((y + 0.5) * pixels_each);
+  const double upper = camera_.half_chord(y * pixels_each);
+  const double lower = camera_.half_chord((y + 1) * pixels_each);
+  const double blur = std::isinf(half) ? 1 : std::max(std::abs(upper - lower), pixels_each);
+  Colour* const pixels = &image.at(0, y);
+  for (int x = 0, width = image.width; x < width; ++x) {
+    const Colour colour = row[static_cast<std::size_t>(side == 1 ? x : x / side)];
+    const double off = (std::abs((x + 0.5) * pixels_each - middle) - half) / blur + 0.5;
+    pixels[x] =
+        off <= 0 ? colour : mixed(colour, {255, 255, 255}, half == 0 ? 1 : std::min(off, 1.0));
+  }
 }
 
 }  // namespace skytune

@@ -12,7 +12,7 @@ class Shading {
   /// Bins of `bin` pixels on a side show the mean of their weights, or the sum, which on a sky is
   /// for a square degree.
   Shading(const render::View& view, const render::Grid& grid, int bin, bool shows_mean,
-          const PlotRequest& request);
+          const PlotRequest& request, const Execution& execution = {.runtime = Runtime::serial});
 
   bool is_logarithmic() const { return is_logarithmic_; }
   /// The ends of the colour bar, as logarithms if it is logarithmic.
@@ -31,14 +31,18 @@ class Shading {
 
  private:
   Image paint(int side) const;
+  /// `row` holds the colour of each of its bins.
+  void paint_row(std::span<const Colour> row, int side, int y, Image& image) const;
   void choose_ends(const PlotRequest& request, bool shows_mean);
 
   render::Camera camera_;
+  /// A block is some rows of the picture.
+  Execution execution_;
   int bin_;
   int width_;
   int height_;
   /// NaN where a bin is empty.
-  std::vector<double> values_;
+  Buffer<double> values_;
   bool is_logarithmic_ = false;
   render::Pair ends_{};
   std::array<Colour, 256> colours_{};

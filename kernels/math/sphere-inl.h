@@ -58,13 +58,31 @@ HWY_INLINE void sin_and_cos(D d, hn::Vec<D> degrees, hn::Vec<D>& sine, hn::Vec<D
   cosine = hn::Xor(hn::IfThenElse(is_odd, s, c), sign_of(hn::Add(quarters, hn::Set(whole, 1))));
 }
 
+/// For floats, and angles in 2^-32 of a turn. The error is about 2e-7.
+template <class D>
+HWY_INLINE hn::Vec<D> cos_of_steps(D d, hn::Vec<hn::RebindToSigned<D>> steps) {
+  // sin(x * 90 degrees) / x in powers of x^2, with the least relative error for x up to 1.
+  const auto term = [d](std::size_t k) HWY_ATTR {
+    return constant(d, std::array{1.570796318, -0.6459637106, 0.07968967893, -0.00467376658,
+                                  0.0001514851153}[k]);
+  };
+  const auto complement = hn::Sub(hn::Set(hn::RebindToSigned<D>(), 1 << 30), hn::Abs(steps));
+  const auto x = hn::Mul(hn::ConvertTo(d, complement), constant(d, 0x1p-30));
+  const auto square = hn::Mul(x, x);
+  const auto fourth = hn::Mul(square, square);
+  const auto two_terms = [&](std::size_t k)
+                             HWY_ATTR { return hn::Add(term(k), hn::Mul(square, term(k + 1))); };
+  const auto tail = hn::Mul(fourth, hn::Add(two_terms(2), hn::Mul(fourth, term(4))));
+  return hn::Mul(x, hn::Add(two_terms(0), tail));
+}
+
 /// The unit vectors of up to `most_points` positions, after a rotation. The work is in short loops,
 /// whose turns a CPU overlaps far better than those of one long loop.
 template <class D>
 struct UnitVectors {
   static constexpr std::size_t most_points = 256;
 
-  /// longitude(i) and latitude(i) give a vector of degrees, from position i on.
+  /// longitude(i, sine, cosine) and latitude(...) set a vector of each, from position i on.
   template <class Longitude, class Latitude>
   // NOLINTNEXTLINE(*-member-init): filled before they are read.
   HWY_INLINE UnitVectors(const Rotation::Matrix matrix, std::size_t count,
@@ -72,11 +90,11 @@ struct UnitVectors {
     const D d;
     const std::size_t step = hn::Lanes(d);
     std::array<hn::TFromD<D>, most_points> radii;  // NOLINT(*-member-init)
-    const auto find = [&](const auto& degrees, auto& sines, auto& cosines) HWY_ATTR {
+    const auto find = [&](const auto& angles, auto& sines, auto& cosines) HWY_ATTR {
       for (std::size_t i = 0; i < count; i += step) {
         auto sine = hn::Zero(d);
         auto cosine = sine;
-        sin_and_cos(d, degrees(i), sine, cosine);
+        angles(i, sine, cosine);
         hn::StoreU(sine, d, &sines[i]);
         hn::StoreU(cosine, d, &cosines[i]);
       }

@@ -6,8 +6,43 @@
 #include "kernels/arena.h"
 #include "kernels/reduce/tables.h"
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/reduce/accumulator_dense.cpp"
+#include <hwy/foreach_target.h>
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace skytune::reduce::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// For keys and sizes of record below 2^32.
+void locate_in_array(std::span<const Key> keys, double* first, std::size_t width,
+                     double** records) {
+  static_assert(sizeof(double*) == sizeof(Key));
+  const hn::ScalableTag<Key> d;
+  const hn::Repartition<std::uint32_t, decltype(d)> halves;
+  const hn::Repartition<std::uint8_t, decltype(d)> bytes;
+  const auto start = hn::Set(d, reinterpret_cast<std::uintptr_t>(first));
+  const auto size = hn::Set(halves, static_cast<std::uint32_t>(width * sizeof(double)));
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= keys.size(); i += hn::Lanes(d)) {
+    const auto offsets = hn::MulEven(hn::BitCast(halves, hn::LoadU(d, &keys[i])), size);
+    hn::StoreU(hn::BitCast(bytes, hn::Add(start, offsets)), bytes,
+               reinterpret_cast<std::uint8_t*>(records + i));
+  }
+  for (; i < keys.size(); ++i) records[i] = first + keys[i] * width;
+}
+
+}  // namespace skytune::reduce::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace skytune::reduce {
 namespace {
+
+HWY_EXPORT(locate_in_array);
 
 /// A page holds the records of 2^shift keys, in about 64 kB.
 struct Pages {
@@ -73,14 +108,7 @@ class DenseTable {
     if (is_flat_) {
       double* first = pages_.starts[0].load(std::memory_order_acquire);
       if (first == nullptr) first = make_page(0);
-      // A product of 32-bit numbers can be vectorised on any CPU.
-      std::ranges::transform(
-          std::span(rows.keys, rows.size), records,
-          [first, bytes = static_cast<std::uint32_t>(pages_.width * sizeof(double))](Key key) {
-            return reinterpret_cast<double*>(reinterpret_cast<char*>(first) +
-                                             std::uint64_t{static_cast<std::uint32_t>(key)} *
-                                                 bytes);
-          });
+      HWY_DYNAMIC_DISPATCH(locate_in_array)({rows.keys, rows.size}, first, pages_.width, records);
       return;
     }
     const std::atomic<double*>* const starts = pages_.starts.data();
@@ -128,3 +156,4 @@ std::unique_ptr<Accumulator> dense_accumulator(const Setup& setup) {
 }
 
 }  // namespace skytune::reduce
+#endif

@@ -1,11 +1,16 @@
 #include "kernels/render/points.h"
 
-#include <algorithm>
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/render/points.cpp"
+#include <hwy/foreach_target.h>
 
-namespace skytune::render {
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace skytune::render::HWY_NAMESPACE {
 namespace {
 
-// These loops work on bits, so that the compiler vectorises them for any CPU.
+// These loops work on bits, so that the compiler vectorises them for each target.
 
 bool all_finite(std::span<const double> values) {
   // An exponent of all ones carries into the sign.
@@ -24,13 +29,21 @@ Weight to_weight(double value) {
   return static_cast<Weight>((std::bit_cast<std::uint64_t>(value) + (1U << 31)) >> 32);
 }
 
-template <class Coordinate, class Convert>
-std::size_t pack_with(const RawPoints& raw, Points<Coordinate> out, Convert convert) {
+template <class Coordinate>
+Coordinate to_coordinate(double value) {
+  if constexpr (std::is_same_v<Coordinate, double>) return value;
+  // The addition rounds to a whole number, and leaves it in the low bits.
+  return static_cast<Angle>(
+      std::bit_cast<std::uint64_t>(value * (1 / degrees_per_step) + 0x1.8p52));
+}
+
+template <class Coordinate>
+std::size_t pack_as(const RawPoints raw, Points<Coordinate> out) {
   const std::size_t count = raw.x.size();
   const std::span weights(raw.weights, raw.weights == nullptr ? 0 : count);
-  std::ranges::transform(raw.x, out.x, convert);
-  std::ranges::transform(raw.y, out.y, convert);
-  std::ranges::transform(weights, out.weights, [](double value) { return to_weight(value); });
+  for (std::size_t i = 0; i < count; ++i) out.x[i] = to_coordinate<Coordinate>(raw.x[i]);
+  for (std::size_t i = 0; i < count; ++i) out.y[i] = to_coordinate<Coordinate>(raw.y[i]);
+  for (std::size_t i = 0; i < weights.size(); ++i) out.weights[i] = to_weight(weights[i]);
   if (can_draw_all(raw, std::is_same_v<Coordinate, Angle>)) return count;
   std::size_t size = 0;
   for (std::size_t i = 0; i < count; ++i) {
@@ -42,25 +55,34 @@ std::size_t pack_with(const RawPoints& raw, Points<Coordinate> out, Convert conv
   return size;
 }
 
+std::size_t pack_sky(const RawPoints& raw, Points<Angle> out) { return pack_as(raw, out); }
+std::size_t pack_plane(const RawPoints& raw, Points<double> out) { return pack_as(raw, out); }
+
 }  // namespace
+}  // namespace skytune::render::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace skytune::render {
+
+HWY_EXPORT(can_draw_all);
+HWY_EXPORT(pack_sky);
+HWY_EXPORT(pack_plane);
 
 std::size_t count_unusable(const RawPoints& raw, bool is_sky) {
-  if (can_draw_all(raw, is_sky)) return 0;
+  if (HWY_DYNAMIC_DISPATCH(can_draw_all)(raw, is_sky)) return 0;
   std::size_t count = 0;
   for (std::size_t i = 0; i < raw.x.size(); ++i) count += raw.can_draw(i) ? 0 : 1;
   return count;
 }
 
 std::size_t pack(const RawPoints& raw, Points<Angle> out) {
-  return pack_with(raw, out, [](double degrees) {
-    // The addition rounds to a whole number, and leaves it in the low bits.
-    return static_cast<Angle>(
-        std::bit_cast<std::uint64_t>(degrees * (1 / degrees_per_step) + 0x1.8p52));
-  });
+  return HWY_DYNAMIC_DISPATCH(pack_sky)(raw, out);
 }
 
 std::size_t pack(const RawPoints& raw, Points<double> out) {
-  return pack_with(raw, out, [](double value) { return value; });
+  return HWY_DYNAMIC_DISPATCH(pack_plane)(raw, out);
 }
 
 }  // namespace skytune::render
+#endif

@@ -31,6 +31,11 @@ Camera::Camera(const View& shown)
     turn.then_turn(2, -view.centre.x).then_turn(1, view.centre.y).then_turn(0, -view.rotation);
     to_centre = view.frame.then(turn);
     from_centre_ = turn.inverse();
+    const Rotation::Matrix& matrix = to_centre.matrix();
+    if (matrix[2][2] == 1) {
+      const double degrees = std::atan2(matrix[0][1], matrix[0][0]) / radians_per_degree;
+      upright_meridian = static_cast<Angle>(std::llround(degrees / degrees_per_step));
+    }
   } else {
     const double sine = std::sin(view.rotation * radians_per_degree);
     const double cosine = std::cos(view.rotation * radians_per_degree);

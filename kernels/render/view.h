@@ -68,6 +68,8 @@ struct Camera {
   View view;
   /// Takes the centre, in the frame of the points, to the x axis, with the picture's top along z.
   Rotation to_centre;
+  /// The longitude of the centre, if that is only a turn about the pole.
+  std::optional<Angle> upright_meridian;
   /// From the projection's plane to pixels from the middle: to the right, and downwards.
   Pair right;
   Pair down;

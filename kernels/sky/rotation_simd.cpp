@@ -15,7 +15,8 @@ void rotate_all(const Rotation::Matrix& matrix, Positions from, double* ra, doub
   for (std::size_t begin = 0; begin < from.size(); begin += Vectors::most_points) {
     const std::size_t count = std::min(Vectors::most_points, from.size() - begin);
     const auto loader = [&](const double* degrees) HWY_ATTR {
-      return [=](std::size_t i) HWY_ATTR { return hn::LoadN(d, degrees + i, count - i); };
+      return [=](std::size_t i, Doubles& sine, Doubles& cosine)
+                 HWY_ATTR { sin_and_cos(d, hn::LoadN(d, degrees + i, count - i), sine, cosine); };
     };
     Vectors turned(matrix, count, loader(&from.ra[begin]), loader(&from.dec[begin]));
     for_each_vector(count, [&](std::size_t i, std::size_t lanes) HWY_ATTR {

@@ -49,6 +49,31 @@ TEST(Render, ProjectingUndoesUnprojectingWithTheSameBitsOnEveryCpu) {
   }
 }
 
+TEST(Render, TheLargestViewInFloatsIsGoodToItsStatedShareOfAPixel) {
+  Random random(4);
+  for (int trial = 0; trial < 20'000; ++trial) {
+    const Point centre = anywhere(random);
+    const bool is_upright = trial % 3 == 0;
+    const render::Camera camera({.projection = static_cast<Projection>(trial % 2),
+                                 .width = 1200,
+                                 .height = 720,
+                                 .centre = {.x = centre.ra, .y = is_upright ? 0 : centre.dec},
+                                 .scale = {.x = -3999, .y = 3999},
+                                 .rotation = is_upright ? 0 : uniform(random, -180, 180)});
+    const render::Pair pixel{.x = uniform(random, 0, 1200), .y = uniform(random, 0, 720)};
+    const render::Pair place = camera.unproject(pixel).value();
+    render::Angle longitude = 0;
+    render::Angle latitude = 0;
+    const render::Points<render::Angle> point{1, &longitude, &latitude, nullptr};
+    render::pack({.x = {&place.x, 1}, .y = {&place.y, 1}}, point);
+    float x = 0;
+    float y = 0;
+    render::project(camera, point, &x, &y);
+    ASSERT_NEAR(x, pixel.x, 0.002) << trial;
+    ASSERT_NEAR(y, pixel.y, 0.002) << trial;
+  }
+}
+
 TEST(Render, TilesSkipMuchButNothingThatIsInView) {
   Random random(2);
   Points points;
