@@ -17,12 +17,9 @@ namespace fs = std::filesystem;
 
 using Tuning = WithLongTuning<healpix::MapTuning>;
 
-const KnobTable<Tuning>& map_knobs() {
+const KnobTable<Tuning>& skymap_knobs() {
   static const KnobTable<Tuning> table([](KnobTable<Tuning>& knobs) {
-    reduce::declare_knobs(knobs);
-    knobs.choice("pixelizer", &healpix::MapTuning::pixelizer, "How HEALPix cells are computed",
-                 healpix::pixelizers());
-    knobs.execution();
+    healpix::declare_map_knobs(knobs);
     declare_long_knobs(knobs);
   });
   return table;
@@ -66,7 +63,7 @@ class SkymapJob : public TableJob {
   std::string example() const override {
     return "skytune skymap gaia.fits --order 8 --value parallax:median -o map.fits";
   }
-  const KnobSpace& knobs() const override { return map_knobs(); }
+  const KnobSpace& knobs() const override { return skymap_knobs(); }
 
   std::vector<Option> options() const override {
     std::vector<Option> list = MapRequest::options();
@@ -80,7 +77,7 @@ class SkymapJob : public TableJob {
   void write(const Arguments& arguments, const KnobValues& knobs,
              const Destination& destination) const override {
     const MapRequest request(arguments);
-    Tuning tuning = map_knobs().tuning(knobs);
+    Tuning tuning = skymap_knobs().tuning(knobs);
     LongRun run(name(), arguments, destination, tuning, tuning);
     if (run.is_finished()) return;
     const std::unique_ptr<TableOutput> output = run.open_output();
@@ -91,7 +88,8 @@ class SkymapJob : public TableJob {
         .order = request.order, .is_ring = request.is_ring, .rotation = coordsys.rotation};
 
     const std::size_t columns = request.values.size() + 2;
-    run.allow_for_formats(std::max(input.table().held_bytes(columns), held_bytes(destination, columns)));
+    run.allow_for_formats(
+        std::max(input.table().held_bytes(columns), held_bytes(destination, columns)));
 
     std::optional<MapTable> table;
     std::unique_ptr<Reducer> map;

@@ -6,6 +6,11 @@
 
 namespace skytune::healpix {
 
+const KnobTable<MapTuning>& map_knobs() {
+  static const KnobTable<MapTuning> table(declare_map_knobs<MapTuning>);
+  return table;
+}
+
 void find_pixels(const MapGrid& grid, Pixelizer pixelize, Positions positions, Cell* cells) {
   const std::size_t size = positions.size();
   // NOLINTBEGIN(*-member-init): each is filled before it is read.

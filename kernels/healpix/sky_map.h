@@ -19,6 +19,16 @@ struct MapTuning : reduce::Tuning {
   Pixelizer pixelizer = pixelize_simd;
 };
 
+/// For a struct that derives from MapTuning.
+template <class Tuning>
+void declare_map_knobs(KnobTable<Tuning>& knobs) {
+  reduce::declare_knobs(knobs);
+  knobs.choice("pixelizer", &MapTuning::pixelizer, "How HEALPix cells are computed", pixelizers());
+  knobs.execution();
+}
+
+const KnobTable<MapTuning>& map_knobs();
+
 /// The pixels of a strip of clean positions.
 void find_pixels(const MapGrid& grid, Pixelizer pixelize, Positions positions, Cell* cells);
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/error.h"
+#include "core/memory_cap.h"
 #include "core/text.h"
 #include "kernels/select.h"
 
@@ -30,8 +30,10 @@ Pairing::Pairing(Side first, Side second, const MatchProblem& rule, const MatchT
   if (problem.nearest == 0) throw Error("the number of nearest partners must be at least 1");
   if (std::min(side1.size(), side2.size()) > most_rows_in_shorter_table ||
       std::max(side1.size(), side2.size()) > most_rows_in_longer_table) {
-    throw Error("the tables are too long: the limits are {} rows in one and {} in the other",
-                with_commas(most_rows_in_shorter_table), with_commas(most_rows_in_longer_table));
+    throw MemoryOutgrown(
+        Error("the tables are too long: the limits are {} rows in one and {} in the other",
+              with_commas(most_rows_in_shorter_table), with_commas(most_rows_in_longer_table)),
+        0);
   }
   problem.radius = std::min(problem.radius, 180.0);
   if (side1.traits.keys.empty() || side2.traits.keys.empty())

@@ -33,7 +33,7 @@ class CleanTable {
 
 /// Two sides, and the rule for a pair of their rows.
 struct Pairing {
-  /// An Error if the problem is past the limits.
+  /// Throws if the problem is past the limits.
   Pairing(Side first, Side second, const MatchProblem& rule, const MatchTuning& how);
 
   Side side1;

@@ -24,10 +24,7 @@ Renderer::Renderer(Call& call, const Inputs& inputs, Options options)
   Arguments arguments = arguments_for(job, names_, options_);
   // The defaults for many views are those that were tuned on a tour.
   arguments.options.at("tour") = "2";
-  const KnobValues chosen = call.knobs_for(job, arguments);
-  KnobValues own = drawing_knobs().defaults();
-  for (auto& [name, value] : own) value = chosen.at(name);
-  tuning_ = drawing_knobs().tuning(own);
+  tuning_ = call.tuning_for(drawing_knobs(), job, arguments);
 
   subject_ = Subject::open(arguments, request_);
   const bool is_sky = request_.projection != render::Projection::plane;

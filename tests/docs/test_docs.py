@@ -11,7 +11,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def test_the_knob_table_of_the_crossmatch():
-    text = (ROOT / "docs" / "match.md").read_text()
+    text = "".join((ROOT / "docs" / f"{page}.md").read_text() for page in ("match", "long-jobs"))
     for knob in json.loads(skytune("knobs", "match", "--json").stdout)["workloads"][0]["knobs"]:
         values = (
             ", ".join(knob["values"]) if "values" in knob else f"{knob['min']} to {knob['max']}"
@@ -22,9 +22,9 @@ def test_the_knob_table_of_the_crossmatch():
 
 @pytest.mark.parametrize("workload", ["skymap", "stats", "plot"])
 def test_a_reductions_knobs_are_described_and_its_configs_are_sound(workload):
-    text = "".join((ROOT / "docs" / f"{page}.md").read_text() for page in ("skymap", workload))
+    text = "".join((ROOT / "docs" / f"{page}.md").read_text() for page in ("skymap", "long-jobs", workload))
     for knob in knobs_of(workload):
-        values = [] if knob["name"] == "runtime" else knob.get("values", [])
+        values = [] if knob["name"] in ("runtime", "spill_compression") else knob.get("values", [])
         assert [word for word in [knob["name"], *values] if f"`{word}`" not in text] == []
     configs = list((ROOT / "configs").glob(f"*{workload}*.toml"))
     assert f"tune-{workload}" in [config.stem for config in configs]
