@@ -79,6 +79,10 @@ target_compile_definitions(skytune_harness PRIVATE
   SKYTUNE_CPU_PROFILER="${SKYTUNE_CPU_PROFILER}"
   SKYTUNE_HEAP_PROFILER="${SKYTUNE_HEAP_PROFILER}")
 skytune_optimise_for_build_time(skytune_harness)
+# Instrumenting the same templates again for each file is most of the cost of a sanitized build.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set_target_properties(skytune_harness PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
+endif()
 
 add_executable(skytune-launch measure/launcher.cpp measure/resident.cpp measure/usage.cpp)
 target_include_directories(skytune-launch PRIVATE "${PROJECT_SOURCE_DIR}")

@@ -24,7 +24,7 @@ add_executable(skytune_tests
   support/match_variants.cpp
   support/skies.cpp)
 target_link_libraries(skytune_tests PRIVATE
-  skytune_harness skytune_jobs skytune_highway GTest::gtest_main)
+  skytune_harness skytune_io skytune_kernels skytune_highway GTest::gtest_main)
 target_compile_options(skytune_tests PRIVATE -O0 -g0)
 
 add_subdirectory(io)

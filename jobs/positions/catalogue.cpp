@@ -128,6 +128,8 @@ std::pair<Column, Column> Catalogue::positions_in(const Excerpt& excerpt, bool i
     dec = locator_.read(Axis::latitude, *excerpt.table, excerpt.columns, execution);
   } catch (const RowError& error) {
     throw error_in(excerpt, error.column, error);
+  } catch (const Error& error) {
+    throw Error("{}: {}", name(), error.what());
   }
   if (!in_icrs || frame_ == Frame{}) return {as_column(std::move(ra)), as_column(std::move(dec))};
 

@@ -60,7 +60,7 @@ std::tuple<Integers, Integers, Buffer<double>> match(Call& call, Positions first
                                                    {"best2", Find::best2},
                                                    {"mutual", Find::mutual},
                                                    {"all", Find::all}})};
-  const MatchTuning tuning = call.tuning_for(match_knobs(), job, arguments);
+  const MatchTuning tuning = tuning_among(match_knobs(), call.knobs_for(job, arguments));
   const PageReuse reuse;
   Matches found = crossmatch(first, second, problem, tuning);
   input1.report_invalid(found.invalid_rows1);
@@ -74,7 +74,7 @@ std::tuple<Integers, Integers> group(Call& call, Positions positions, const std:
   const Workload& job = workload_named("group");
   const Arguments arguments = arguments_for(job, {input.name()}, {{"radius", radius}});
   const MatchProblem problem{.radius = arguments.parse("radius", parse_angle)};
-  const MatchTuning tuning = call.tuning_for(match_knobs(), job, arguments);
+  const MatchTuning tuning = tuning_among(match_knobs(), call.knobs_for(job, arguments));
   const PageReuse reuse;
   Friends friends = find_friends(positions, problem, tuning);
   input.report_invalid(friends.invalid_rows);
@@ -91,7 +91,7 @@ Integers healpix_index(Call& call, Positions positions, int order, bool is_ring)
     throw Error("order: {} is outside 0 to {}", order, healpix::deepest_order);
   const LentPositions input("<table>", positions);
   const healpix::MapTuning tuning =
-      call.tuning_for(healpix::map_knobs(), workload_named("skymap"), {});
+      tuning_among(healpix::map_knobs(), call.knobs_for(workload_named("skymap"), {}));
   Integers pixels(positions.size());
   std::atomic<std::size_t> invalid_rows = 0;
   parallel_for(tuning, pixels.size(), [&](const Block& block) {

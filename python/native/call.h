@@ -32,14 +32,6 @@ class Call : public Caller {
 
   /// As the command line chooses them.
   KnobValues knobs_for(const Workload& workload, const Arguments& arguments);
-  /// The same for a kernel, whose `table` has some of the workload's knobs.
-  template <class Table>
-  auto tuning_for(const Table& table, const Workload& workload, const Arguments& arguments) {
-    KnobValues values = knobs_for(workload, arguments);
-    const KnobValues own = table.defaults();
-    std::erase_if(values, [&](const auto& knob) { return !own.contains(knob.first); });
-    return table.tuning(values);
-  }
   /// A job's notices from here on only sum up its result.
   void mark_answered() { is_answered_ = true; }
   bool was_stopped() const { return was_stopped_; }
@@ -62,5 +54,13 @@ class Call : public Caller {
   bool is_answered_ = false;
   std::mutex notices_;
 };
+
+/// For a kernel, whose `table` has only some of a workload's knobs.
+template <class Table>
+auto tuning_among(const Table& table, KnobValues values) {
+  const KnobValues own = table.defaults();
+  std::erase_if(values, [&](const auto& knob) { return !own.contains(knob.first); });
+  return table.tuning(values);
+}
 
 }  // namespace skytune::python

@@ -24,7 +24,8 @@ Renderer::Renderer(Call& call, const Inputs& inputs, Options options)
   Arguments arguments = arguments_for(job, names_, options_);
   // The defaults for many views are those that were tuned on a tour.
   arguments.options.at("tour") = "2";
-  tuning_ = call.tuning_for(drawing_knobs(), job, arguments);
+  const KnobValues chosen = call.knobs_for(job, arguments);
+  tuning_ = tuning_among(drawing_knobs(), chosen);
 
   subject_ = Subject::open(arguments, request_);
   const bool is_sky = request_.projection != render::Projection::plane;

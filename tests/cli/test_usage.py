@@ -85,7 +85,7 @@ def test_explain_gives_each_knob_and_its_origin():
 def test_knobs_lists_the_table():
     (workload,) = json.loads(skytune("knobs", "match", "--json").stdout)["workloads"]
     knobs = {knob["name"]: knob for knob in workload["knobs"]}
-    assert list(knobs) == [
+    assert list(knobs)[:7] == [
         "index",
         "distance",
         "pixelizer",

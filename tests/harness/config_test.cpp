@@ -2,12 +2,31 @@
 
 #include <set>
 
+#include "core/units.h"
 #include "harness/config/placeholders.h"
-#include "jobs/match/job.h"
+#include "kernels/match/knobs.h"
 #include "tests/support/checks.h"
 
 namespace skytune::test {
 namespace {
+
+/// The knobs of the crossmatch, and one option.
+class Match : public Workload {
+ public:
+  std::string name() const override { return "match"; }
+  std::string summary() const override { return ""; }
+  const KnobSpace& knobs() const override { return match_knobs(); }
+  std::vector<Option> options() const override {
+    return {{.name = "radius", .check = parse_angle}};
+  }
+  void check(const Arguments& arguments) const override {
+    if (arguments.given("radius").empty()) throw Error("--radius is required");
+  }
+  void run(const Arguments& /*arguments*/, const KnobValues& /*knobs*/,
+           const std::filesystem::path& /*answer*/) const override {}
+};
+
+const Match match;
 
 using Texts = std::vector<std::string>;
 
@@ -15,7 +34,7 @@ class ConfigFile : public WithFolder {
  protected:
   Config read(const std::string& text, const ConfigOverrides& overrides = {}) const {
     Program program;
-    program.workloads = {&match_job()};
+    program.workloads = {&match};
     return read_config(program, write("c.toml", text), overrides);
   }
   Texts values_of(const std::string& range) const {

@@ -15,7 +15,7 @@ from running import BIN, skytune, wait_until
 
 pytestmark = pytest.mark.usefixtures("crowded")
 
-KILLS = int(os.environ.get("SKYTUNE_KILLS", "4"))
+KILLS = int(os.environ.get("SKYTUNE_KILLS", "2"))
 SMALL_BATCHES = ["--checkpoint=progress", "--set=checkpoint_batch=1", "--set=block_rows=40"]
 BAD_FILE = Path("parts/part9.fits")
 

@@ -5,6 +5,8 @@ from running import BIN, run, skytune
 
 def test_every_value_worth_sweeping_has_a_benchmark_that_runs():
     knobs = json.loads(skytune("knobs", "match", "--json").stdout)["workloads"][0]["knobs"]
+    # Those from this one on are of the job, not of its kernels.
+    knobs = knobs[: [knob["name"] for knob in knobs].index("checkpoint_batch")]
     expected = {f"{knob['name']}={value}" for knob in knobs for value in knob["sweep"]}
     listed = run([BIN / "skytune-kernels", "--benchmark_list_tests"]).stdout.split()
     assert {name.split("/")[1] for name in listed} == expected
