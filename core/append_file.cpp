@@ -24,6 +24,7 @@ InputFile open_kept(const fs::path& path, std::size_t size) {
   Descriptor descriptor(open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
   if (!descriptor) throw file_error(path, "write");
   descriptor.continue_at(size, path);
+  sync_folder(path.parent_path());
   return {path, std::move(descriptor), 0};
 }
 

@@ -39,6 +39,7 @@ set(batch_sources
   columnar/large_group.cpp
   columnar/mapped_batches.cpp
   columnar/parquet.cpp
+  columnar/parquet_writer.cpp
   compare.cpp
   concatenate.cpp
   csv/guess.cpp

@@ -12,18 +12,24 @@ namespace {
 namespace fs = std::filesystem;
 using votable::Serialization;
 
-/// A format is one of these.
-struct Writer {
-  std::optional<RowFormat> rows;
-  std::function<std::size_t(TableSource&, Sink&, const IoTuning&)> columns;
-};
+/// Returns the number of rows. Through a pass, it returns nothing if it cannot be resumed.
+using Writer =
+    std::function<std::optional<std::size_t>(TableSource&, Sink&, const IoTuning&, ResumablePass*)>;
 
-Writer in_rows(RowFormat format) { return {.rows = std::move(format)}; }
+Writer in_rows(RowFormat format) {
+  return [format = std::move(format)](TableSource& source, Sink& sink, const IoTuning& tuning,
+                                      ResumablePass* pass) {
+    return pass != nullptr ? write_rows_resumably(source, *pass, format, sink, tuning)
+                           : write_rows(source, format, sink, tuning);
+  };
+}
 
 Writer in_ipc(bool as_stream) {
-  return {.columns = [as_stream](TableSource& source, Sink& sink, const IoTuning& tuning) {
-    return write_ipc(source, sink, tuning, as_stream);
-  }};
+  return [as_stream](TableSource& source, Sink& sink, const IoTuning& tuning,
+                     const ResumablePass* pass) {
+    return pass != nullptr ? std::nullopt
+                           : std::optional(write_ipc(source, sink, tuning, as_stream));
+  };
 }
 
 Choices<Writer> writers() {
@@ -35,7 +41,7 @@ Choices<Writer> writers() {
           {"csv", in_rows(csv_format(','))},
           {"tsv", in_rows(csv_format('\t'))},
           {"ecsv", in_rows(ecsv_format())},
-          {"parquet", Writer{.columns = write_parquet}},
+          {"parquet", write_parquet},
           {"arrow", in_ipc(false)},
           {"arrow-stream", in_ipc(true)}};
 }
@@ -122,8 +128,7 @@ std::size_t TableOutput::write(TableSource& source, const IoTuning& tuning) {
   }
   const std::size_t rows = with_final_types(source, columns, tuning, [&] {
     sink.restart();
-    return writer.rows ? write_rows(source, *writer.rows, sink, tuning)
-                       : writer.columns(source, sink, tuning);
+    return *writer(source, sink, tuning, nullptr);
   });
   sink.finish();
   return rows;
@@ -132,12 +137,11 @@ std::size_t TableOutput::write(TableSource& source, const IoTuning& tuning) {
 std::size_t TableOutput::write(TableSource& source, const IoTuning& tuning, ResumablePass* pass) {
   if (pass == nullptr) return write(source, tuning);
   const Columns columns = all_columns(source);
-  const std::optional<RowFormat> format = choose("format", format_, writers()).rows;
-  if (format && pass->checkpoint().note("route").empty()) {
+  const Writer writer = choose("format", format_, writers());
+  if (pass->checkpoint().note("route").empty()) {
     Sink sink(*file_, is_gzip_, tuning);
-    if (const std::optional<std::size_t> rows = with_final_types(source, columns, tuning, [&] {
-          return write_rows_resumably(source, *pass, *format, sink, tuning);
-        })) {
+    if (const std::optional<std::size_t> rows = with_final_types(
+            source, columns, tuning, [&] { return writer(source, sink, tuning, pass); })) {
       sink.finish();
       return *rows;
     }

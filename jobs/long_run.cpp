@@ -92,8 +92,10 @@ void LongRun::allow_for_formats(std::size_t bytes) {
   constexpr std::size_t least_bytes = 12 * mebibyte;
   format_bytes_ = std::max(format_bytes_, bytes);
   if (format_bytes_ + least_bytes <= memory_bytes_) return;
-  throw Error("Parquet with so many columns needs about {} more than --memory-limit allows; raise it, or choose fewer columns",
-              format_bytes(static_cast<double>(format_bytes_ + least_bytes - memory_bytes_) / 0.9));
+  throw Error(
+      "Parquet with so many columns needs about {} more than --memory-limit allows; raise it, or "
+      "choose fewer columns",
+      format_bytes(static_cast<double>(format_bytes_ + least_bytes - memory_bytes_) / 0.9));
 }
 
 ChunkCache& LongRun::cache() {
@@ -103,8 +105,8 @@ ChunkCache& LongRun::cache() {
 
 ResumablePass* LongRun::track(std::unique_ptr<TableSource>& source, const std::string& name) {
   if (!checkpoint_) return nullptr;
-  auto pass =
-      std::make_unique<ResumablePass>(std::move(source), *checkpoint_, name, tuning_.checkpoint_batch);
+  auto pass = std::make_unique<ResumablePass>(std::move(source), *checkpoint_, name,
+                                              tuning_.checkpoint_batch);
   ResumablePass* const tracked = pass.get();
   source = std::move(pass);
   return tracked;

@@ -62,7 +62,6 @@ Shelf::Shelf(ChunkCache& cache, Schema schema)
 
 void Shelf::keep_in(const std::filesystem::path& journal, std::size_t bytes) {
   journal_.emplace(journal, bytes);
-  sync_folder(journal.parent_path());
   for (std::size_t offset = 0; offset < bytes; offset += entries_.back().bytes) {
     Label label;
     journal_->read(offset, {reinterpret_cast<char*>(&label), sizeof label});

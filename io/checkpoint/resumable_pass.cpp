@@ -12,7 +12,7 @@ namespace {
 
 /// An automatic batch lasts this many times as long as the last took to record, within the bounds.
 constexpr double work_per_record = 40;
-constexpr double shortest_batch_s = 1;
+constexpr double shortest_batch_s = 2;
 constexpr double longest_batch_s = 60;
 
 template <class T>
@@ -93,6 +93,8 @@ void ResumablePass::run(const IoTuning& tuning, const Resumption& resumption,
     rows_ = std::make_shared<std::atomic<std::size_t>>();
     scan();
     position_.rows += *rows_;
+    // A stop from here on costs one batch, as it does at any other time.
+    if (position_.is_end && batch_pieces_ == 0) break;
 
     const Stopwatch recording;
     const Resumption::State state = resumption.save();

@@ -23,8 +23,9 @@ constexpr const char* voparquet_key = "IVOA.VOTable-Parquet.content";
 /// Gathers Arrow's many small writes.
 class GatheringStream : public arrow::io::OutputStream {
  public:
-  explicit GatheringStream(std::function<void(std::string_view)> write)
-      : write_(std::move(write)) {}
+  explicit GatheringStream(std::function<void(std::string_view)> write,
+                           const std::size_t* origin = nullptr)
+      : write_(std::move(write)), origin_(origin) {}
 
   arrow::Status Write(const void* data, std::int64_t size) override {
     const std::string_view bytes(static_cast<const char*>(data), static_cast<std::size_t>(size));
@@ -38,7 +39,9 @@ class GatheringStream : public arrow::io::OutputStream {
     is_closed_ = true;
     return pass_on({});
   }
-  arrow::Result<std::int64_t> Tell() const override { return position_; }
+  arrow::Result<std::int64_t> Tell() const override {
+    return position_ + static_cast<std::int64_t>(origin_ != nullptr ? *origin_ : 0);
+  }
   bool closed() const override { return is_closed_; }
 
  private:
@@ -53,6 +56,7 @@ class GatheringStream : public arrow::io::OutputStream {
   }
 
   std::function<void(std::string_view)> write_;
+  const std::size_t* origin_;
   std::string pending_;
   std::int64_t position_ = 0;
   bool is_closed_ = false;
@@ -90,8 +94,9 @@ std::shared_ptr<arrow::io::RandomAccessFile> as_arrow_file(const InputFile& file
   return unwrap(arrow::io::ReadableFile::Open(fmt::format("/dev/fd/{}", file.descriptor())));
 }
 
-std::shared_ptr<arrow::io::OutputStream> as_arrow_stream(Sink& sink) {
-  return std::make_shared<GatheringStream>([&sink](std::string_view bytes) { sink.write(bytes); });
+std::shared_ptr<arrow::io::OutputStream> as_arrow_stream(Sink& sink, const std::size_t* origin) {
+  return std::make_shared<GatheringStream>([&sink](std::string_view bytes) { sink.write(bytes); },
+                                           origin);
 }
 
 Batches set_aside(arrow::RecordBatchReader& batches) {

@@ -3,6 +3,7 @@
 // Between Arrow's files and ours.
 
 #include <arrow/io/interfaces.h>
+#include <arrow/memory_pool.h>
 
 #include "io/input.h"
 #include "io/sink.h"
@@ -11,7 +12,14 @@
 namespace skytune::columnar {
 
 std::shared_ptr<arrow::io::RandomAccessFile> as_arrow_file(const InputFile& file);
-std::shared_ptr<arrow::io::OutputStream> as_arrow_stream(Sink& sink);
+/// It tells its place as if `*origin` bytes, which may change, came before it.
+std::shared_ptr<arrow::io::OutputStream> as_arrow_stream(Sink& sink,
+                                                         const std::size_t* origin = nullptr);
+
+/// Arrow's usual pool is quicker, but wastes a third more on the many buffers of a wide table.
+inline arrow::MemoryPool* pool_for(const arrow::Schema& schema) {
+  return schema.num_fields() > 32 ? arrow::system_memory_pool() : arrow::default_memory_pool();
+}
 
 using Batches = std::shared_ptr<arrow::RecordBatchReader>;
 /// Reads all the batches now, into a temporary file, and returns a reader of that. A failure to

@@ -1,12 +1,10 @@
 #include <arrow/array/array_base.h>
-#include <arrow/array/concatenate.h>
 #include <arrow/array/util.h>
 #include <arrow/memory_pool.h>
 #include <arrow/table.h>
 #include <arrow/util/byte_size.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/arrow/schema.h>
-#include <parquet/arrow/writer.h>
 #include <parquet/file_reader.h>
 
 #include <deque>
@@ -20,6 +18,7 @@ namespace skytune {
 namespace {
 
 using columnar::LargeGroup;
+using columnar::pool_for;
 using columnar::reading;
 using FileReader = std::shared_ptr<parquet::arrow::FileReader>;
 
@@ -32,34 +31,9 @@ constexpr std::size_t whole_group_bytes = std::size_t{16} << 20;
 constexpr std::size_t most_page_bytes = std::size_t{64} << 20;
 constexpr std::size_t usual_page_bytes = std::size_t{1} << 20;
 
-/// Arrow's usual pool is quicker, but wastes a third more on the many buffers of a wide table.
-arrow::MemoryPool* pool_for(const arrow::Schema& schema) {
-  return schema.num_fields() > 32 ? arrow::system_memory_pool() : arrow::default_memory_pool();
-}
-
-/// What a row group that we write holds in memory. Each column of each group has an entry in the
-/// footer, which stays in memory, so wide tables get larger groups.
-std::size_t written_group_bytes(const arrow::Schema& schema) {
-  return std::clamp<std::size_t>(schema.fields().size() / 4, 12, 24) << 20;
-}
-
 void add_leaves(const parquet::arrow::SchemaField& field, std::vector<int>& leaves) {
   if (field.is_leaf()) leaves.push_back(field.column_index);
   for (const parquet::arrow::SchemaField& child : field.children) add_leaves(child, leaves);
-}
-
-/// Arrow cannot read back a null array of fixed size, so it is written as an array of nulls.
-Table without_null_vectors(const Table& table) {
-  std::vector<Column> columns = table->column_data();
-  for (Column& column : columns) {
-    if (column->type->id() != arrow::Type::FIXED_SIZE_LIST || column->GetNullCount() == 0) continue;
-    const ArrayCells arrays(*column);
-    const Column elements =
-        unwrap(arrow::Concatenate({arrow::MakeArray(arrays.elements())}))->data();
-    mark_nulls(*elements, [&](std::size_t i) { return arrays.is_null(i / arrays.start(1)); });
-    column = make_column(column->type, rows_of(table), {}, {elements});
-  }
-  return make_table(table->schema(), rows_of(table), std::move(columns));
 }
 
 class ParquetSource : public TableSource {
@@ -216,51 +190,6 @@ class ParquetSource : public TableSource {
 
 std::unique_ptr<TableSource> open_parquet(const SharedFile& file) {
   return std::make_unique<ParquetSource>(file);
-}
-
-std::size_t parquet_writer_bytes(std::size_t columns) {
-  // Measured: each column of a group in progress has several pages' worth of buffers.
-  return columns * (std::size_t{2} << 20);
-}
-
-std::size_t write_parquet(TableSource& source, Sink& sink, const IoTuning& tuning) {
-  const Schema schema = columnar::schema_to_write(*source.schema());
-  parquet::WriterProperties::Builder properties;
-  properties.memory_pool(pool_for(*schema))
-      ->compression(arrow::Compression::SNAPPY)
-      ->disable_dictionary();
-  // A reader holds a page of every column.
-  properties.data_pagesize(128 << 10)->dictionary_pagesize_limit(128 << 10);
-  for (const Field& field : schema->fields()) {
-    // Measurements and 64-bit ids seldom repeat, and looking for repeats is most of the work.
-    if (!is_number(*field->type()) ||
-        (arrow::is_integer(field->type()->id()) && field->type()->byte_width() < 8))
-      properties.enable_dictionary(field->name());
-  }
-  parquet::ArrowWriterProperties::Builder arrow_properties;
-  arrow_properties.store_schema()->set_use_threads(columnar::use_arrow_threads(tuning));
-  const auto stream = columnar::as_arrow_stream(sink);
-  const auto writer = unwrap(parquet::arrow::FileWriter::Open(
-      *schema, pool_for(*schema), stream, properties.build(), arrow_properties.build()));
-  std::size_t rows = 0;
-  std::size_t group_bytes = 0;
-  scan(source, all_columns(source), tuning, [&](const Batch& batch) {
-    const Table table = columnar::batch_to_write(without_null_vectors(batch.table), schema);
-    const auto bytes = static_cast<std::size_t>(
-        arrow::util::ReferencedBufferSize(*table).ValueOr(arrow::util::TotalBufferSize(*table)));
-    batch.in_turn(Sink::gate, [&] {
-      if (group_bytes > 0 && group_bytes + bytes > written_group_bytes(*schema)) {
-        require(writer->NewBufferedRowGroup());
-        group_bytes = 0;
-      }
-      require(writer->WriteRecordBatch(*table));
-      rows += rows_of(table);
-      group_bytes += bytes;
-    });
-  });
-  require(writer->Close());
-  require(stream->Close());
-  return rows;
 }
 
 }  // namespace skytune

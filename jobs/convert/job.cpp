@@ -138,7 +138,8 @@ class ConvertJob : public TableJob {
     });
     if (tuning.layout == TableLayout::boxed_rows) source = through_boxed_rows(std::move(source));
 
-    run.allow_for_formats(source->held_bytes(columns.size()) + held_bytes(destination, columns.size()));
+    run.allow_for_formats(source->held_bytes(columns.size()) +
+                          held_bytes(destination, columns.size()));
 
     // Outside a Stage, a scan reports its own three.
     stage.reset();

@@ -84,7 +84,8 @@ class GroupJob : public TableJob {
     MatchInput input(arguments, arguments.inputs.front(), "", false);
     const GroupOutput columns(input, action, arguments.options.at("columns"));
     const std::unique_ptr<TableOutput> output = run.open_output();
-    run.allow_for_formats(std::max(input.held_bytes(), held_bytes(destination, input.wanted().size() + 2)));
+    run.allow_for_formats(
+        std::max(input.held_bytes(), held_bytes(destination, input.wanted().size() + 2)));
     if (run.has_checkpoint()) input.store(run);
     stage.reset();
 

@@ -233,7 +233,8 @@ class StatsJob : public TableJob {
     std::optional<Stage> stage(std::in_place, "open");
     StripSource input(arguments, &run);
     const std::size_t named = split_list(arguments.options.at("columns")).size();
-    run.allow_for_formats(input.table().held_bytes(named != 0 ? named + 1 : all_columns(input.table()).size()));
+    run.allow_for_formats(
+        input.table().held_bytes(named != 0 ? named + 1 : all_columns(input.table()).size()));
 
     std::unique_ptr<Tally> finished;
     // Many quantiles of one column are found in a copy of it.

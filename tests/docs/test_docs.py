@@ -22,7 +22,9 @@ def test_the_knob_table_of_the_crossmatch():
 
 @pytest.mark.parametrize("workload", ["skymap", "stats", "plot"])
 def test_a_reductions_knobs_are_described_and_its_configs_are_sound(workload):
-    text = "".join((ROOT / "docs" / f"{page}.md").read_text() for page in ("skymap", "long-jobs", workload))
+    text = "".join(
+        (ROOT / "docs" / f"{page}.md").read_text() for page in ("skymap", "long-jobs", workload)
+    )
     for knob in knobs_of(workload):
         values = [] if knob["name"] in ("runtime", "spill_compression") else knob.get("values", [])
         assert [word for word in [knob["name"], *values] if f"`{word}`" not in text] == []

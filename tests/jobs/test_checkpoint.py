@@ -8,10 +8,13 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+import polars
+import pyarrow.parquet as pq
 import pytest
 from astropy.table import Table
 from long_jobs import assert_same_table, counts_in
 from running import BIN, skytune, wait_until
+from tables import columns
 
 pytestmark = pytest.mark.usefixtures("crowded")
 
@@ -97,6 +100,7 @@ def spoil_unnoticed(file):
     [
         ("convert parts", ".fits"),
         ("convert parts", ".parquet"),
+        ("convert parts", ".arrow"),
         ("match b.fits parts --radius 20", ".fits"),
         ("skymap parts --order 12 --value mag:sum", ".fits"),
         ("stats parts --by band --quantiles median", ".fits"),
@@ -111,6 +115,15 @@ def test_a_bad_file_keeps_the_progress(job, extension):
     assert "resuming at file 9 of 15" in skytune(*command).stderr
     assert_same_output("actual" + extension, "expected" + extension, job)
     assert_tidy()
+
+
+def test_other_programs_read_parquet_that_was_resumed():
+    skytune("convert", "parts", "--exclude=flux", "-o", "expected.parquet")
+    command = ["convert", "parts", "--exclude=flux", *SMALL_BATCHES, "-o", "actual.parquet"]
+    stop_at_the_bad_file(*command)
+    skytune(*command)
+    assert columns(pq.read_table("actual.parquet")) == columns(pq.read_table("expected.parquet"))
+    assert polars.read_parquet("actual.parquet").equals(polars.read_parquet("expected.parquet"))
 
 
 CONVERT = ["convert", "parts", *SMALL_BATCHES, "-o", "out.fits"]
