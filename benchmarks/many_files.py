@@ -1,13 +1,16 @@
 """Usage: python benchmarks/many_files.py DIR
 
 Times 7,000 FITS files of about 1,000 rows via a filter, Galactic coordinates and a FITS file:
-each value of the `pipeline` knob, and STILTS's tcat. All must give the same rows.
+each value of the `pipeline` knob, and STILTS's tcat. All must give the same rows. Then times the
+knob on the same rows in 7,000 CSV files with gzip.
 """
 
+import gzip
 import os
 import statistics
 import subprocess
 import sys
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -32,19 +35,37 @@ def make_files() -> None:
         header = fits.PrimaryHDU().header.tostring() + table.header.tostring()
         Path(name).write_bytes(header.encode() + piece.tobytes() + bytes(-len(piece) % 2880))
     Path("files").write_text("\n".join(names))
+
+    subprocess.run([SKYTUNE, "convert", whole, "-o", "whole.csv", "--overwrite"], check=True)
+    with open("whole.csv", "rb") as lines:
+        heading = next(lines)
+        for number in range(FILES):
+            text = heading + b"".join(islice(lines, ROWS))
+            Path(f"part{number}.csv.gz").write_bytes(gzip.compress(text, compresslevel=1))
     os.sync()
+
+
+def time_pipelines(inputs: str, repeats: int) -> dict[str, list[float]]:
+    ours = [SKYTUNE, "convert", inputs, "--where", "dec > -30", "--add-coords", "galactic"]
+    ours += ["--tuned=none", "-o", "ours.fits"]
+    times: dict[str, list[float]] = {"sequential": [], "staged": [], "fused": []}
+    for _ in range(repeats):
+        for pipeline, samples in times.items():
+            samples.append(timed([*ours, "--set", f"pipeline={pipeline}"], "ours.fits"))
+    return times
+
+
+def show(times: dict[str, list[float]]) -> None:
+    for name, samples in times.items():
+        ratio = statistics.median(samples) / statistics.median(times["fused"])
+        print(f"{name:11} {statistics.median(samples):7.3f} s, {ratio:.2f} times the fused")
 
 
 def main(folder: Path) -> None:
     folder.mkdir(exist_ok=True)
     os.chdir(folder)
     make_files()
-    ours = [SKYTUNE, "convert", "@files", "--where", "dec > -30", "--add-coords", "galactic"]
-    ours += ["--tuned=none", "-o", "ours.fits"]
-    times: dict[str, list[float]] = {"sequential": [], "staged": [], "fused": []}
-    for _ in range(7):
-        for pipeline, samples in times.items():
-            samples.append(timed([*ours, "--set", f"pipeline={pipeline}"], "ours.fits"))
+    times = time_pipelines("@files", 7)
     steps = 'ocmd=select "dec > -30"; addskycoords icrs galactic ra dec GLON GLAT'
     theirs = [*STILTS, "tcat", "in=@files", "lazy=true", "ifmt=fits"]
     times["STILTS"] = [timed([*theirs, steps, "ofmt=fits-basic", "out=theirs.fits"], "theirs.fits")]
@@ -52,9 +73,8 @@ def main(folder: Path) -> None:
     one, other = fits.getdata("ours.fits"), fits.getdata("theirs.fits")
     assert np.array_equal(one["id"], other["id"])
     assert np.allclose(one["GLAT"], other["GLAT"], rtol=0, atol=1e-4)
-    for name, samples in times.items():
-        ratio = statistics.median(samples) / statistics.median(times["fused"])
-        print(f"{name:11} {statistics.median(samples):7.3f} s, {ratio:.2f} times the fused")
+    show(times)
+    show(time_pipelines("part*.csv.gz", 3))
 
 
 if __name__ == "__main__":

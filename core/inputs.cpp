@@ -1,6 +1,7 @@
 #include "core/inputs.h"
 
 #include <glob.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -17,10 +18,7 @@ constexpr std::size_t most_list_bytes = std::size_t{1} << 28;
 
 thread_local std::vector<const LentInput*> lent_inputs;
 
-bool is_there(const fs::path& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored);
-}
+bool is_there(const fs::path& path) { return access(path.c_str(), F_OK) == 0; }
 
 void add_matches(const std::string& input, std::vector<std::string>& expanded) {
   const InputName name(input);
@@ -45,14 +43,21 @@ void add_listed(const fs::path& list, std::vector<std::string>& expanded) {
     throw Error("{}: is not a list of file names in UTF-8, of under 256 MiB", list.string());
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
   const std::size_t before = expanded.size();
+  const std::string folder = list.parent_path() / "";
   std::size_t number = 0;
   for (std::string line : split(replaced(replaced(text, "\r\n", "\n"), "\r", "\n"), '\n')) {
     ++number;
     if (line.size() > 1 && line.front() == '"' && line.back() == '"')
       line = line.substr(1, line.size() - 2);
     if (line.empty() || line.starts_with('#')) continue;
+    // There may be many thousands, and nearly all are plain names.
+    std::string input = line.starts_with('/') ? line : folder + line;
+    if (access(input.c_str(), F_OK) == 0) {
+      expanded.push_back(std::move(input));
+      continue;
+    }
     at_place(fmt::format("{}: line {}", list.string(), number), [&] {
-      add_matches(list.parent_path() / line, expanded);
+      add_matches(input, expanded);
       if (!is_there(InputName(expanded.back()).file))
         throw Error("there is no {} (names are relative to the list)", expanded.back());
     });

@@ -110,18 +110,20 @@ struct Input {
 };
 
 std::vector<Input> files_of(const std::vector<std::string>& inputs) {
+  const std::vector<std::string> expanded = expand_inputs(inputs);
   std::vector<Input> files;
-  for (const std::string& input : expand_inputs(inputs)) {
+  files.reserve(expanded.size());
+  for (const std::string& input : expanded) {
     if (const auto* const lent = dynamic_cast<const LentTable*>(LentInput::find(input))) {
       files.push_back({.lent = lent});
       continue;
     }
-    const InputName name(input);
+    InputName name(input);
     std::error_code not_plain;
     // Only a plain file has a size.
     const std::uintmax_t bytes = fs::file_size(name.file, not_plain);
-    if (!not_plain && name.file != "-") {
-      files.push_back({.path = name.file, .part = name.part, .bytes = bytes});
+    if (!not_plain && input != "-") {
+      files.push_back({.path = std::move(name.file), .part = name.part, .bytes = bytes});
     } else if (fs::is_directory(name.file, not_plain)) {
       for (const fs::path& file : tables_in(name.file))
         files.push_back({.path = file,
