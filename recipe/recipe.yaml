@@ -49,6 +49,7 @@ requirements:
     - libsqlite
     - nanobind >=2.9
     - nlohmann_json >=3.11
+    - openmpi >=5
     - python
     - simdutf >=7
     - tbb-devel >=2022

@@ -2,7 +2,6 @@
 
 #include "core/progress.h"
 #include "core/units.h"
-#include "kernels/healpix/ring.h"
 #include "kernels/healpix/sky_map.h"
 #include "kernels/match/groups.h"
 #include "kernels/match/knobs.h"
@@ -98,8 +97,8 @@ Integers healpix_index(Call& call, Positions positions, int order, bool is_ring)
     const std::span cells(reinterpret_cast<healpix::Cell*>(&pixels[block.begin]), block.size());
     const CleanPositions clean(positions.slice(block.begin, block.size()),
                                tuning.with_blocks_of(block.size()));
-    tuning.pixelizer(clean.positions, order, cells.data());
-    if (is_ring) healpix::nested_to_ring(cells, order);
+    healpix::find_pixels({.order = order, .is_ring = is_ring}, tuning.pixelizer, clean.positions,
+                         cells.data());
     if (clean.invalid_rows == 0) return;
     invalid_rows += clean.invalid_rows;
     for (std::size_t i = 0; i < cells.size(); ++i) {

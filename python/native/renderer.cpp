@@ -56,7 +56,8 @@ Picture Renderer::draw(Options view) const {
   cache_->draw(canvas);
   render::Grid grid = canvas.finish();
   subject_->complete(shown, tuning_, grid);
-  const Shading shading(shown, grid, std::max(request.bin, 1), subject_->shows_mean, request);
+  const Shading shading(shown, grid, std::max(request.bin, 1), subject_->shows_mean, request,
+                        tuning_);
   Image image = figure.compose(shown, shading, subject_->captions);
   return {.grid = std::move(grid), .image = std::move(image)};
 }

@@ -48,6 +48,8 @@ const Workload& workload_named(std::string_view name) {
 
 void run_job(Call& call, const std::string& name, const Inputs& inputs, const Options& options,
              ArrowArrayStream* answer) {
+  if (options.contains("checkpoint"))
+    throw Error("--checkpoint is for an answer that goes to a file, as that of write() does");
   run(call, job_named(name), inputs, options, {.receive = [&](const Table& table) {
         export_table(table, answer);
         call.mark_answered();

@@ -138,6 +138,17 @@ def test_a_table_match_is_the_commands(catalogues, caplog):
     assert "<table 1>: 3,000 rows, positions from ra and dec" in caplog.text
 
 
+def test_jobs_in_partitions_give_the_same_tables(stars):
+    for job in (
+        lambda **how: skytune.match_tables(stars, stars, radius="20arcmin", find="all", **how),
+        lambda **how: skytune.group_table(stars, "20arcmin", **how),
+        lambda **how: skytune.skymap(stars, order=6, values={"mag": "median"}, **how),
+        lambda **how: skytune.stats(stars, by="band", columns="id", **how).to_arrow()["max"],
+    ):
+        whole, in_parts = job(), job(memory_limit="256M", knobs={"partition_rows": 9000})
+        assert pa.chunked_array(in_parts).equals(pa.chunked_array(whole))
+
+
 def test_tables_may_hold_skycoords_and_other_units(field):
     first = QTable({"where": SkyCoord(*field[:2], unit="deg").fk4, "n": np.arange(300)})
     second = {"x": (field[2] * u.deg).to(u.rad), "y": field[3] * u.deg, "m": np.arange(200)}
@@ -270,6 +281,7 @@ XY = {"x": [1.0], "y": [2.0]}
         (lambda: skytune.read("absent.fits"), skytune.Error, "absent.fits: cannot"),
         (lambda: skytune.read(XY, colums="x"), skytune.Error, "'columns'"),
         (lambda: skytune.read(XY, columns=["z"]), skytune.Error, "<table>: .*'z'"),
+        (lambda: skytune.read(XY, checkpoint="here"), skytune.Error, "goes to a file"),
         (lambda: skytune.read([]), skytune.Error, "no table"),
         (lambda: skytune.read(np.zeros(3)), TypeError, "not a ndarray"),
         (lambda: skytune.read({"x": [1], "y": [1, 2]}), skytune.Error, "'y' has 2 rows"),
