@@ -14,6 +14,7 @@ add_library(skytune_kernels
   healpix/ring.cpp
   healpix/sky_map.cpp
   match/claims.cpp
+  match/contenders.cpp
   match/coverage_box.cpp
   match/coverage_sphere.cpp
   match/crossmatch.cpp

@@ -22,13 +22,24 @@ auto tabulate(const Execution& execution, std::size_t count, const Make& make) {
   return values;
 }
 
-/// Where each block's first set mark goes among the set marks, and then their count. A mark is 0
-/// or 1.
+/// A mark is 0 or 1.
+inline std::size_t count_marks(std::span<const std::uint8_t> marks) {
+  std::size_t count = 0;
+  for (; marks.size() >= 128; marks = marks.subspan(128)) {
+    // A sum that fits a byte is vectorised well.
+    std::uint8_t some = 0;
+    for (const std::uint8_t mark : marks.first<128>()) some += mark;
+    count += some;
+  }
+  for (const std::uint8_t mark : marks) count += mark;
+  return count;
+}
+
+/// Where each block's first set mark goes among the set marks, and then their count.
 inline std::vector<std::size_t> mark_offsets(const Execution& execution,
                                              std::span<const std::uint8_t> marks) {
   return block_offsets(execution, marks.size(), [&](const Block& block) {
-    return static_cast<std::size_t>(
-        std::ranges::count(marks.subspan(block.begin, block.size()), 1));
+    return count_marks(marks.subspan(block.begin, block.size()));
   });
 }
 

@@ -23,9 +23,8 @@ Matches kept_pairs(const Selection& selection, const Pairing& pairing) {
   const std::vector<std::size_t> offsets =
       block_offsets(tuning, pairs.size(), [&](const Block& block) {
         if (keeps_all) return block.size();
-        return static_cast<std::size_t>(
-            std::ranges::count(std::span(&selection.keep[block.begin], block.size()), 1) +
-            (later_before(block.end) - later_before(block.begin)));
+        return count_marks({&selection.keep[block.begin], block.size()}) +
+               static_cast<std::size_t>(later_before(block.end) - later_before(block.begin));
       });
   Matches matches{.rows1 = Buffer<Row>(offsets.back()),
                   .rows2 = Buffer<Row>(offsets.back()),

@@ -91,9 +91,9 @@ void probe_partitions(const Search& search, const Grid& grid, const Partitioned<
 
 void sorted_index(const Search& search, PairCollector& collector) {
   const std::size_t rows = search.indexed.count;
-  // A short table gets the smaller cells of a longer one, so that most of them are empty.
+  // Beside a longer table, smaller cells pay: its rows then find fewer to scan, or none.
   const auto as_if = static_cast<double>(
-      std::clamp(search.probing.count, rows, std::max(rows, unpartitioned_rows)));
+      std::clamp(search.probing.count, rows, std::max(2 * rows, unpartitioned_rows)));
   const Grid grid(search.reach, search.density * as_if / static_cast<double>(rows));
   const auto listings =
       static_cast<std::size_t>(static_cast<double>(rows) * grid.listings_per_row());

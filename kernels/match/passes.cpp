@@ -8,6 +8,7 @@
 #include "core/stages.h"
 #include "core/text.h"
 #include "core/units.h"
+#include "kernels/match/contenders.h"
 #include "kernels/match/pair_search.h"
 #include "kernels/match/pair_store.h"
 #include "kernels/match/row_set.h"
@@ -22,15 +23,23 @@ PairStore::Order order_for(const MatchProblem& problem) {
                                                           : PairStore::Order::row1;
 }
 
-/// Nothing, if there are more than `limit`.
+/// Nothing, if there are more than `limit`. With `for_nearest`, a pair may be left out if its row1
+/// has a nearer one.
 std::optional<Buffer<Pair>> pairs_within(const Pairing& pairing, const Crowding& crowding,
-                                         double radius, double limit) {
+                                         double radius, double limit, bool for_nearest = false) {
   try {
     PairStore store(pairing.side1.size(),
                     crowding.pairs_within(std::min(radius, crowding.usual_radius())),
                     pairing.tuning, static_cast<std::size_t>(limit));
-    find_pairs(pairing, crowding, radius, std::bind_front(&PairStore::add, &store));
+    std::optional<Contenders> contenders;
+    if (for_nearest)
+      contenders.emplace(pairing.side1.size(), pairing.tuning, static_cast<std::size_t>(limit));
+    find_pairs(pairing, crowding, radius,
+               contenders ? PairSink(std::bind_front(&Contenders::add, &*contenders))
+                          : PairSink(std::bind_front(&PairStore::add, &store)));
     const Stage stage("order");
+    if (contenders) contenders->move_to(store);
+    contenders.reset();
     return store.ordered(order_for(pairing.problem));
   } catch (const PairStore::Overflow&) {
     return std::nullopt;
@@ -164,8 +173,10 @@ class Passes {
     return held;
   }
 
-  /// For wanted rows of side 1 that are known to have no pair within `radius`.
-  Buffer<Pair> run_beyond(double radius) {
+  /// For wanted rows of side 1 that are known to have no pair within `radius`. A row whose nearest
+  /// is among `spoilers` of side 2 keeps none.
+  Buffer<Pair> run_beyond(double radius, const RowSet* spoilers = nullptr) {
+    spoilers_ = spoilers;
     covered_ = radius;
     {
       const Stage stage("resolve");
@@ -179,12 +190,14 @@ class Passes {
     double radius = next_radius();
     if (expected_within(radius) > 4 * affordable_pairs(pairing_, partners_) && collapse_piles())
       radius = next_radius();
+    const bool for_nearest = covered_ > 0 && !one_to_one_ && partners_ == 1;
     while (true) {
       const bool can_shrink = radius > 1.001 * std::max(covered_, finest_radius);
       const double limit =
           std::min(can_shrink ? slack_ * affordable_pairs(pairing_, partners_) : HUGE_VAL,
                    most_pairs(pairing_));
-      if (std::optional<Buffer<Pair>> pairs = pairs_within(pairing_, crowding_, radius, limit)) {
+      if (std::optional<Buffer<Pair>> pairs =
+              pairs_within(pairing_, crowding_, radius, limit, for_nearest)) {
         covered_ = radius;
         return std::move(*pairs);
       }
@@ -264,6 +277,13 @@ class Passes {
       Pair* next = first;
       for (std::size_t i = block.begin; i < block.end; next += selection.keep[i++])
         *next = selection.pairs[i];
+      if (spoilers_ != nullptr) {
+        const std::span marked(first, std::exchange(next, first));
+        for (const RowSet::View spoilers = spoilers_->view(); const Pair pair : marked) {
+          *next = pair;
+          next += static_cast<std::size_t>(!spoilers.has(pair.row2));
+        }
+      }
       keep(block.worker, {first, next});
     });
   }
@@ -299,21 +319,13 @@ class Passes {
   /// A pass is abandoned at this many times the affordable pairs.
   double slack_ = 6;
   bool has_piles_ = false;
+  const RowSet* spoilers_ = nullptr;
   OpenRows open1_;
   OpenRows open2_;
   Piles piles1_;
   Piles piles2_;
   PairStore kept_;
 };
-
-template <class IsKept>
-Buffer<Pair> pairs_where(std::span<const Pair> pairs, const Execution& execution,
-                         const IsKept& is_kept) {
-  const Marks marks = tabulate(execution, pairs.size(), [&](std::size_t i) {
-    return static_cast<std::uint8_t>(is_kept(pairs[i]));
-  });
-  return select_marked(execution, marks, [pairs](std::size_t i) { return pairs[i]; });
-}
 
 /// The pairs whose row1 is the nearest of their row2. None of those has a partner within `covered`.
 Buffer<Pair> nearest_of_rows2(const Pairing& pairing, const Crowding& crowding, double covered,
@@ -338,8 +350,11 @@ Buffer<Pair> nearest_of_rows2(const Pairing& pairing, const Crowding& crowding, 
     for (std::size_t i = block.begin; i < block.end; ++i)
       nearest[replies[i].row1] = replies[i].row2;
   });
-  return pairs_where(pairs, tuning,
-                     [&](const Pair& pair) { return nearest[pair.row2] == pair.row1; });
+  const Marks marks =
+      tabulate(tuning, pairs.size(), [pairs, nearest = nearest.data()](std::size_t i) {
+        return static_cast<std::uint8_t>(nearest[pairs[i].row2] == pairs[i].row1);
+      });
+  return select_marked(tuning, marks, [pairs](std::size_t i) { return pairs[i]; });
 }
 
 /// The first pass settles each row of either side that it finds any pair for. The other rows of
@@ -359,12 +374,9 @@ Selection select_mutual(const Pairing& pairing, const Crowding& crowding) {
       RowSet::of(pairing.side2.size(), selection.pairs.size(), tuning,
                  [pairs = selection.pairs.data()](std::size_t i) { return pairs[i].row2; });
   stage.reset();
-  Buffer<Pair> picks = Passes({open1, pairing.side2, pairing.problem, tuning}, crowding, false)
-                           .run_beyond(narrow.covered());
-  stage.emplace("resolve");
-  picks =
-      pairs_where(picks, tuning, [&](const Pair& pair) { return !settled2.view().has(pair.row2); });
-  stage.reset();
+  const Buffer<Pair> picks =
+      Passes({open1, pairing.side2, pairing.problem, tuning}, crowding, false)
+          .run_beyond(narrow.covered(), &settled2);
   selection.later = nearest_of_rows2(pairing, crowding, narrow.covered(), picks);
   if (selection.pairs.size() == 0) return {.pairs = std::move(selection.later)};
   return selection;
