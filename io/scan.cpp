@@ -1,6 +1,7 @@
 #include <array>
 #include <atomic>
 #include <condition_variable>
+#include <map>
 #include <mutex>
 #include <numeric>
 #include <thread>
@@ -99,11 +100,20 @@ class Scan {
     meters_[batch.worker].waited_for(writing);
     if (failed_index_ < index) throw Error("an earlier batch failed");
     action();
-    {
-      const std::scoped_lock lock(state_);
-      ++turn;
-    }
+    while (const std::function<void()> left = pass_turn(gate)) left();
     changed_.notify_all();
+  }
+
+  /// Returns false if it is the batch's turn, or if too many are waiting already.
+  bool leave_for_later(std::size_t gate, std::size_t index,
+                       const std::function<std::function<void()>()>& keep) {
+    const std::size_t ahead = index - turns_.at(gate);
+    if (ahead == 0 || ahead > 4 * meters_.size()) return false;
+    std::function<void()> action = keep();
+    const std::scoped_lock lock(state_);
+    if (turns_[gate] == index) return false;
+    left_.emplace(std::pair(gate, index), std::move(action));
+    return true;
   }
 
   /// Throws the failure of the earliest batch that had one.
@@ -126,6 +136,13 @@ class Scan {
 
  private:
   static constexpr std::size_t progress_steps = 1000;
+
+  /// Returns the next batch's action, if it has left one.
+  std::function<void()> pass_turn(std::size_t gate) {
+    const std::scoped_lock lock(state_);
+    const auto next = left_.extract({gate, ++turns_[gate]});
+    return next ? std::move(next.mapped()) : nullptr;
+  }
 
   void run_step(Step step, std::size_t worker) {
     const WorkingFor same_job(caller_);
@@ -260,12 +277,19 @@ class Scan {
   std::condition_variable changed_;
   std::vector<Drawn> pieces_;
   std::array<std::atomic<std::size_t>, 2> turns_{};
+  /// By gate and batch.
+  std::map<std::pair<std::size_t, std::size_t>, std::function<void()>> left_;
   std::atomic<std::size_t> failed_index_ = SIZE_MAX;
   std::exception_ptr failure_;
 };
 
 void Batch::in_turn(std::size_t gate, const std::function<void()>& action) const {
   scan->take_turn(gate, *this, action);
+}
+
+void Batch::in_turn_or_later(std::size_t gate, const std::function<void()>& action,
+                             const std::function<std::function<void()>()>& keep) const {
+  if (!scan->leave_for_later(gate, index, keep)) in_turn(gate, action);
 }
 
 void scan(TableSource& source, const Columns& columns, const IoTuning& tuning,

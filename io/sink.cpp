@@ -95,7 +95,18 @@ void Sink::write(const Batch& batch, const std::function<std::string_view()>& en
   const auto encode_and_pack = [&] { return pack(encode(), rooms_[batch.worker]); };
   if (tuning_.writing == Writing::parallel) {
     const Packed packed = encode_and_pack();
-    batch.in_turn(gate, [&] { append(packed, rows_of(batch.table)); });
+    const auto now = [&] { append(packed, rows_of(batch.table)); };
+    // Small files differ in size, and to copy one costs less than to wait for the one before.
+    constexpr std::size_t cheap_to_copy = 128 << 10;
+    if (packed.bytes.size() > cheap_to_copy) {
+      batch.in_turn(gate, now);
+      return;
+    }
+    batch.in_turn_or_later(gate, now, [&] {
+      return [this, packed, copy = std::string(packed.bytes)] {
+        append({.bytes = copy, .plain_size = packed.plain_size, .crc = packed.crc}, 1);
+      };
+    });
   } else {
     batch.in_turn(gate, [&] { append(encode_and_pack(), rows_of(batch.table)); });
   }

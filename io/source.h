@@ -144,6 +144,10 @@ struct Batch {
   /// Runs `action` once every earlier batch has run its own for this `gate`, which is 0 or 1.
   /// If one batch passes a gate then all must, and in the same order of gates.
   void in_turn(std::size_t gate, const std::function<void()>& action) const;
+  /// The same for its last gate. If its turn has not come, it may instead leave what `keep` returns
+  /// to the thread that has the turn, and go on. That must own all that it uses.
+  void in_turn_or_later(std::size_t gate, const std::function<void()>& action,
+                        const std::function<std::function<void()>()>& keep) const;
 };
 
 /// Calls `consume` on every batch, from many threads at once and in no set order. Of several

@@ -1,4 +1,6 @@
+#include <atomic>
 #include <numeric>
+#include <thread>
 
 #include "io/adapters.h"
 #include "io/concatenate.h"
@@ -53,6 +55,20 @@ TEST_P(Scanning, EachGateSeesEveryRowOnceAndInOrder) {
   std::iota(expected.begin(), expected.end(), 0);
   EXPECT_EQ(seen[0], expected);
   EXPECT_EQ(seen[1], expected);
+}
+
+TEST_P(Scanning, ActionsThatAreLeftForLaterRunOnceAndInOrder) {
+  std::vector<std::size_t> seen;
+  std::atomic<std::size_t> batches = 0;
+  scan(*stream_of(counting(5000)), {0}, tuning(), [&](const Batch& batch) {
+    ++batches;
+    if (batch.index % 50 == 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    const auto note = [&seen, index = batch.index] { seen.push_back(index); };
+    batch.in_turn_or_later(1, note, [&] { return note; });
+  });
+  std::vector<std::size_t> expected(batches);
+  std::iota(expected.begin(), expected.end(), 0);
+  EXPECT_EQ(seen, expected);
 }
 
 TEST_P(Scanning, TheEarliestFailureIsReportedByItsRowInItsFile) {
