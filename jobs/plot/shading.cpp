@@ -1,6 +1,7 @@
 #include "jobs/plot/shading.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "kernels/quantile.h"
 
@@ -25,7 +26,7 @@ Shading::Shading(const render::View& view, const render::Grid& grid, int bin, bo
   parallel_for(execution_, static_cast<std::size_t>(height_), [&](const Block& block) {
     const render::Grid::Bin* next = &bins.bins[block.begin * static_cast<std::size_t>(width_)];
     double* value = &values_[block.begin * static_cast<std::size_t>(width_)];
-    for (auto y = static_cast<int>(block.begin); y < static_cast<int>(block.end); ++y) {
+    for (auto y = static_cast<int>(block.begin); std::cmp_less(y, block.end); ++y) {
       for (int x = 0; x < width_; ++x, ++next) {
         double divisor = shows_mean ? next->count : 1;
         if (!shows_mean && view.is_sky() && next->count > 0) {

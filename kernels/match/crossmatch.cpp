@@ -44,7 +44,7 @@ Matches kept_pairs(const Selection& selection, const Pairing& pairing) {
       for (; i < block.end && pairs[i].row1 < later.row1; ++i) write(pairs[i], selection.keep[i]);
       write(later, 1);
     }
-    for (; next < end; ++i) write(pairs[i], keeps_all ? 1 : selection.keep[i]);
+    for (; i < block.end && next < end; ++i) write(pairs[i], keeps_all ? 1 : selection.keep[i]);
     const std::span separations(matches.separations.data() + first, end - first);
     tuning.distance->to_radians(separations);
     // Rounding must not report a pair on a rim as beyond it.

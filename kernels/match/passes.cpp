@@ -255,7 +255,7 @@ class Passes {
     return has_piles_ = true;
   }
 
-  void close_rows(const Selection& selection) {
+  void close_rows(const Selection& selection) const {
     close_rows1(pairing_.side1, selection.pairs, pairing_.tuning,
                 [keep = selection.keep.data()](std::size_t i) { return keep[i] != 0; });
     if (!one_to_one_) return;

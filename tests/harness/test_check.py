@@ -74,7 +74,7 @@ def test_two_programs_are_read_afresh_from_the_disk_and_one_is_left_alone():
         pytest.skip("the temporary folder is in memory")
     padding = 16_000_000
     for name in ("old", "new"):
-        with open(shutil.copy("/bin/true", name), "ab") as program:
+        with Path(shutil.copy("/bin/true", name)).open("ab") as program:
             program.write(bytes(padding))
 
     def bytes_from_disk(base, new):
