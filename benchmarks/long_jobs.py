@@ -39,7 +39,7 @@ def timed(command: Command, output: str, sync: bool = False) -> tuple[float, int
         _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, command
     if sync:
-        with open(output, "rb") as file:
+        with Path(output).open("rb") as file:
             os.fsync(file)
     return time.perf_counter() - start, 1024 * usage.ru_maxrss
 

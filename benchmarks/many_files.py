@@ -37,7 +37,7 @@ def make_files() -> None:
     Path("files").write_text("\n".join(names))
 
     subprocess.run([SKYTUNE, "convert", whole, "-o", "whole.csv", "--overwrite"], check=True)
-    with open("whole.csv", "rb") as lines:
+    with Path("whole.csv").open("rb") as lines:
         heading = next(lines)
         for number in range(FILES):
             text = heading + b"".join(islice(lines, ROWS))

@@ -105,7 +105,8 @@ void OutputFile::reserve(std::size_t bytes) {
 void OutputFile::write(std::string_view bytes) {
   if (!write_all(descriptor_.get(), bytes)) throw file_error(path_, "write");
   // The disk then works alongside the job, and leaves little for sync() to wait for.
-  if (is_kept_ && (unsent_bytes_ += bytes.size()) >= (std::size_t{8} << 20)) {
+  unsent_bytes_ += bytes.size();
+  if (is_kept_ && unsent_bytes_ >= (std::size_t{8} << 20)) {
     sync_file_range(descriptor_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
     unsent_bytes_ = 0;
   }

@@ -10,4 +10,4 @@ target_link_libraries(skytune-mpi PRIVATE skytune_tools MPI::MPI_C)
 target_compile_definitions(skytune-mpi PRIVATE
   SKYTUNE_VERSION="${PROJECT_VERSION}" MPICH_SKIP_MPICXX OMPI_SKIP_MPICXX)
 skytune_optimise_for_build_time(skytune-mpi)
-install(TARGETS skytune-mpi DESTINATION bin)
+install(TARGETS skytune-mpi DESTINATION bin OPTIONAL)

@@ -102,7 +102,7 @@ HeapStacks read_heap_profile(const fs::path& file) {
       const auto starts = [&](const char* prefix) { return frame.starts_with(prefix); };
       return std::ranges::any_of(
           std::array{"std::", "__gnu_cxx::", "tc_", "tcmalloc::", "operator new", "_M_",
-                     "skytune::allocate_untouched", "skytune::Buffer::", "Buffer "},
+                     "skytune::allocate", "skytune::Buffer::", "Buffer "},
           starts);
     };
     while (frames.size() > 1 && is_allocator(frames.back())) frames.pop_back();

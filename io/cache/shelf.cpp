@@ -78,7 +78,7 @@ std::size_t Shelf::make_durable() {
   return journal_->size();
 }
 
-void Shelf::add(const Label& label, Bytes message) {
+void Shelf::add(const Label& label, const Bytes& message) {
   std::size_t place = journal_ ? 0 : chunks_.put(message);
   const std::scoped_lock lock(mutex_);
   if (journal_) {

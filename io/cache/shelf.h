@@ -60,7 +60,7 @@ class Shelf : public Journalled {
   void serve_leader(Team& team, const std::function<void(const Fetch&)>& lead);
 
  private:
-  void add(const Label& label, Bytes message);
+  void add(const Label& label, const Bytes& message);
   Bytes message_of(const Entry& entry);
 
   Schema schema_;

@@ -200,6 +200,7 @@ class ZonedJoin {
 
   std::vector<MatchTally> tallies() const {
     std::vector<MatchTally> all;
+    all.reserve(partners_.size());
     for (const Partner& partner : partners_) all.push_back(partner.pairs.tally);
     return all;
   }
@@ -259,6 +260,7 @@ class ZonedJoin {
     std::vector<std::size_t> sizes(tables.size());
     sizes[0] = parts_->end(part) - begin;
     std::vector<Matches> matches;
+    matches.reserve(partners_.size());
     for (Partner& partner : partners_)
       matches.push_back(partner.pairs_in(part, begin, sizes[0], tables[matches.size() + 1]));
     Join join = plan_.request.join;

@@ -37,12 +37,14 @@ std::unique_ptr<TableSource> match_in_memory(MatchPlan& plan, const MatchProblem
                                              std::vector<MatchTally>& tallies) {
   std::optional<Stage> stage(std::in_place, "read");
   std::vector<JoinedTable> tables(plan.inputs.size());
-  std::vector<std::size_t> sizes;
-  for (MatchInput& input : plan.inputs)
-    sizes.push_back((tables[sizes.size()].excerpt = input.read_all(tuning)).rows());
-  std::vector<MatchRows> rows;
-  for (const MatchInput& input : plan.inputs)
-    rows.push_back(input.prepare(tables[rows.size()].excerpt, common_ground(plan.inputs), tuning));
+  std::vector<std::size_t> sizes(tables.size());
+  std::vector<MatchRows> rows(tables.size());
+  for (std::size_t i = 0; i < tables.size(); ++i) {
+    tables[i].excerpt = plan.inputs[i].read_all(tuning);
+    sizes[i] = tables[i].excerpt.rows();
+  }
+  for (std::size_t i = 0; i < tables.size(); ++i)
+    rows[i] = plan.inputs[i].prepare(tables[i].excerpt, common_ground(plan.inputs), tuning);
   stage.reset();
 
   std::vector<Matches> matches;

@@ -194,10 +194,9 @@ void ZonedPairs::keep(const std::vector<Column>& pairs) {
       std::max<std::size_t>(run_.work_bytes() / 32 / 32 / tuning_.workers(), 1);
   const std::size_t each = std::min(count / tuning_.workers() + 1, most);
   parallel_for(tuning_.with_blocks_of(each), count, [&](const Block& block) {
-    std::vector<Column> own;
-    for (const Column& column : pairs)
-      own.push_back(column->Slice(static_cast<std::int64_t>(block.begin),
-                                  static_cast<std::int64_t>(block.size())));
+    std::vector<Column> own = pairs;
+    for (Column& column : own)
+      column = column->Slice(static_cast<std::int64_t>(block.begin), static_cast<std::int64_t>(block.size()));
     const Dealt dealt(block.size(), ranges.count(),
                       [this, rows = own[row2]->GetValues<Row>(1)](std::size_t i) {
                         return ranges.bin_of(rows[i]);

@@ -93,6 +93,7 @@ class LargeGroup {
     const int digit_bits =
         std::min(runs_.worker_bytes(), reduce::Layout::rows(record)) > 2e6 * answers ? 16 : 8;
     std::vector<QuantileSearch> searches;
+    searches.reserve(columns.size());
     for (const reduce::ColumnState* column : columns)
       searches.emplace_back(column->quantiles, digit_bits);
     while (!searches.front().is_done()) {
@@ -198,7 +199,8 @@ class Merger {
     std::size_t rows = 0;
     for (const Shelf::Label& label : labels_) {
       if (is_done(label)) starts.insert(label.first);
-      if (is_done(label) || (rows += label.rows) >= part_rows) {
+      rows += label.rows;
+      if (is_done(label) || rows >= part_rows) {
         starts.insert(label.last + 1);
         rows = 0;
       }

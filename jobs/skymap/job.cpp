@@ -109,8 +109,8 @@ class SkymapJob : public TableJob {
                                 .expected_rows = input.expected_rows()},
                                tuning, 1);
         const auto add = [&](const Strip& strip) {
-          std::array<healpix::Cell, reduce::strip_rows>
-              cells;  // NOLINT(*-member-init): filled at once.
+          // NOLINTNEXTLINE(*-member-init): filled at once.
+          std::array<healpix::Cell, reduce::strip_rows> cells;
           healpix::find_pixels(grid, tuning.pixelizer, strip.positions, cells.data());
           reducer->add(strip.worker,
                        {.size = strip.size, .keys = cells.data(), .lanes = strip.lanes.data()});

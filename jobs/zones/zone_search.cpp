@@ -297,6 +297,7 @@ class ZoneSearch {
     const Stage stage("load");
     Zone zone{.number = number};
     std::vector<Positions> where;
+    where.reserve(tables_.size());
     for (ZonedTable& table : tables_)
       where.push_back(
           zone.tables.emplace_back(table.load(number, strips(), zones)).rows.positions());

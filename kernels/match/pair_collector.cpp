@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/caller.h"
+
 namespace skytune {
 
 PairCollector::PairCollector(const Pairing& pairing, double radius, double reach,
@@ -29,6 +31,8 @@ void PairCollector::finish() {
 }
 
 void PairCollector::Inlet::measure() {
+  // In a crowd, one block of rows can take minutes.
+  if (Caller* const caller = Caller::current()) caller->check_in();
   const PairCollector& owner = *collector_;
   const Pairing& pairing = owner.pairing_;
   const std::size_t count = std::exchange(offered_, 0);

@@ -56,8 +56,8 @@ TEST(ChunkCache, GivesBackEveryChunkAndKeepsToItsBudgetUnderManyThreads) {
         common.drop(common.put(bytes));
       }
     };
-    std::vector<std::jthread> threads;
-    for (std::size_t seed = 0; seed < 4; ++seed) threads.emplace_back(work, seed);
+    std::vector<std::jthread> threads(4);
+    for (std::size_t seed = 0; seed < threads.size(); ++seed) threads[seed] = std::jthread(work, seed);
   }
 }
 

@@ -5,6 +5,7 @@ from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
+import polars
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -73,6 +74,12 @@ def test_files_are_joined_by_column_name_in_types_that_hold_them_all():
         ("id,flux,note\n1,2,\n1,2,\n3\n", "c.csv: row 3, column 'flux'"),
     ]:
         assert cause in refusal("convert", "a.csv", write("c.csv", text), "-o", "bad.fits")
+
+
+def test_the_categories_of_polars_are_text():
+    bands = polars.Series("band", ["g", None, "r", "g"], dtype=polars.Categorical)
+    polars.DataFrame(bands).write_ipc("bands.arrow")
+    assert columns(read("bands.arrow")) == {"band": ["g", None, "r", "g"]}
 
 
 def test_files_in_different_units_are_not_joined():
