@@ -154,7 +154,8 @@ Column cast(const Column& column, const Type& type) {
   if (column->dictionary && arrow::is_binary_view_like(column->dictionary->type->id())) {
     const Column plain = column->Copy();
     plain->dictionary = cast(column->dictionary, type);
-    plain->type = arrow::dictionary(static_cast<const arrow::DictionaryType&>(*column->type).index_type(), type);
+    plain->type = arrow::dictionary(
+        static_cast<const arrow::DictionaryType&>(*column->type).index_type(), type);
     return unwrap(arrow::compute::Cast(plain, type)).array();
   }
   return unwrap(arrow::compute::Cast(column, type)).array();

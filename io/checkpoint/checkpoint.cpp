@@ -45,8 +45,8 @@ std::string stamp_of_inputs(const std::vector<std::string>& inputs, const fs::pa
 
 }  // namespace
 
-Checkpoint::Checkpoint(fs::path folder, Notes settings,
-                       const std::vector<std::string>& inputs, const fs::path& output)
+Checkpoint::Checkpoint(fs::path folder, Notes settings, const std::vector<std::string>& inputs,
+                       const fs::path& output)
     : folder_(std::move(folder)) {
   if (output.empty() || output == "-" || fs::is_other(output))
     throw Error("--checkpoint needs a file to write, given with -o");

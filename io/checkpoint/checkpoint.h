@@ -21,8 +21,8 @@ class Checkpoint {
 
   /// `settings` are all that decide the answer, by the names that a user knows. An Error if the
   /// folder holds progress that was made under others, or if an input or the output is no file.
-  Checkpoint(std::filesystem::path folder, Notes settings,
-             const std::vector<std::string>& inputs, const std::filesystem::path& output);
+  Checkpoint(std::filesystem::path folder, Notes settings, const std::vector<std::string>& inputs,
+             const std::filesystem::path& output);
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
   ~Checkpoint();

@@ -196,7 +196,8 @@ void ZonedPairs::keep(const std::vector<Column>& pairs) {
   parallel_for(tuning_.with_blocks_of(each), count, [&](const Block& block) {
     std::vector<Column> own = pairs;
     for (Column& column : own)
-      column = column->Slice(static_cast<std::int64_t>(block.begin), static_cast<std::int64_t>(block.size()));
+      column = column->Slice(static_cast<std::int64_t>(block.begin),
+                             static_cast<std::int64_t>(block.size()));
     const Dealt dealt(block.size(), ranges.count(),
                       [this, rows = own[row2]->GetValues<Row>(1)](std::size_t i) {
                         return ranges.bin_of(rows[i]);

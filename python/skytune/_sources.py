@@ -89,11 +89,6 @@ def _in_arrow(source: Any) -> "pa.Table":
         source = source.astype(swapped) if swapped else source
     if is_arrow(source):
         table = pa.RecordBatchReader.from_stream(source).read_all()
-        for place, field in enumerate(table.schema):
-            # The categories of polars are views, which Arrow cannot look up.
-            if pa.types.is_dictionary(field.type) and field.type.value_type == pa.string_view():
-                kind = pa.dictionary(field.type.index_type, pa.large_string())
-                table = table.set_column(place, field.with_type(kind), table[place].cast(kind))
         # pandas adds its index once rows have been picked from a frame.
         extra = [name for name in table.column_names if name.startswith("__index_level_")]
         return table.drop_columns(extra) if extra else table

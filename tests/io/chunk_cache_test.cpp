@@ -57,7 +57,8 @@ TEST(ChunkCache, GivesBackEveryChunkAndKeepsToItsBudgetUnderManyThreads) {
       }
     };
     std::vector<std::jthread> threads(4);
-    for (std::size_t seed = 0; seed < threads.size(); ++seed) threads[seed] = std::jthread(work, seed);
+    for (std::size_t seed = 0; seed < threads.size(); ++seed)
+      threads[seed] = std::jthread(work, seed);
   }
 }
 

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "cli/command.h"
+#include "core/buffer.h"
 #include "core/knob_table.h"
 #include "core/output_file.h"
 #include "core/stages.h"
@@ -65,6 +66,12 @@ class FaultyMatch : public Workload {
   return memory;
 }
 
+[[gnu::noinline]] skytune::Buffer<char> modest_function(std::size_t bytes) {
+  skytune::Buffer<char> memory(bytes);
+  asm volatile("" : : "r"(memory.data()) : "memory");
+  return memory;
+}
+
 /// Lets a script stand for a build whose default is slower.
 std::size_t default_work() {
   const char* const work = std::getenv("PLANTED_WORK");
@@ -95,6 +102,7 @@ class Costs : public Workload {
            const std::filesystem::path& answer) const override {
     const CostTuning tuning = knobs().tuning(values);
     const std::vector<char> memory = greedy_function(tuning.megabytes * 1'000'000);
+    const Buffer<char> untouched = modest_function(memory.size() / 100);
     {
       const Stage stage("nap");
       std::this_thread::sleep_for(std::chrono::milliseconds(tuning.nap_ms));
