@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "core/caller.h"
 #include "core/memory_cap.h"
 #include "core/progress.h"
 #include "core/units.h"
@@ -31,10 +32,10 @@ std::size_t parse_limit(const std::string& text) {
 
 /// Freed memory then goes back to the system. Large blocks in the heap would leave holes among the
 /// cache's chunks, and Arrow's own pool keeps what it has had; either can double what is resident.
-/// Arrow chooses its pool at its first use.
+/// Arrow chooses its pool at its first use, which in a Caller's process is long past.
 void keep_heap_compact() {
   mallopt(M_MMAP_THRESHOLD, mebibyte);
-  setenv("ARROW_DEFAULT_MEMORY_POOL", "system", 0);
+  if (Caller::current() == nullptr) setenv("ARROW_DEFAULT_MEMORY_POOL", "system", 0);
 }
 
 /// Lowers the threads until they take at most a quarter of the limit.

@@ -101,8 +101,8 @@ class Costs : public Workload {
   void run(const Arguments& /*arguments*/, const KnobValues& values,
            const std::filesystem::path& answer) const override {
     const CostTuning tuning = knobs().tuning(values);
+    const Buffer<char> untouched = modest_function(tuning.megabytes * 10'000);
     const std::vector<char> memory = greedy_function(tuning.megabytes * 1'000'000);
-    const Buffer<char> untouched = modest_function(memory.size() / 100);
     {
       const Stage stage("nap");
       std::this_thread::sleep_for(std::chrono::milliseconds(tuning.nap_ms));
