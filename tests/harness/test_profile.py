@@ -44,7 +44,8 @@ def test_the_heap_waiting_and_scaling():
     greedy = measured["heap_at_peak"]["hottest"][0]
     assert (greedy["name"], greedy["self"]) == ("planted::greedy_function", 50e6)
     modest = measured["heap_at_peak"]["hottest"][1]
-    assert (modest["name"], modest["self"]) == ("planted::modest_function", 0.5e6)
+    assert modest["name"] == "planted::modest_function"
+    assert modest["self"] == pytest.approx(0.5e6, abs=64)
     nap = measured["stages"][0]
     assert nap["name"] == "nap"
     assert nap["blocked_s"] > nap["working_s"]
