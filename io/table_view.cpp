@@ -107,7 +107,7 @@ std::unique_ptr<TableSource> stream_of(TableView view, const Execution& executio
 }
 
 Table gather_whole(TableView view, const Columns& columns) {
-  return ViewSource(std::move(view), {.runtime = Runtime::serial}).whole(columns);
+  return ViewSource(std::move(view), one_thread).whole(columns);
 }
 
 Cursor cursor_over_rows(

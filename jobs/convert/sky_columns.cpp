@@ -125,8 +125,7 @@ class SkyColumns : public SourceAdapter {
     const Table table = rows.table;
     const Degrees ra = locator_.read(Axis::longitude, *table, scanned);
     const Degrees dec = locator_.read(Axis::latitude, *table, scanned);
-    const CleanPositions clean({.ra = ra.values, .dec = dec.values},
-                               {.runtime = Runtime::serial, .threads = 1});
+    const CleanPositions clean({.ra = ra.values, .dec = dec.values}, one_thread);
     const std::vector<Column> added = added_for(clean);
     std::vector<Column> cells;
     for (const int column : columns) {

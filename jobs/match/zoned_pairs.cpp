@@ -4,18 +4,12 @@
 
 #include "core/stages.h"
 #include "jobs/zones/parts.h"
+#include "kernels/mix.h"
 
 namespace skytune {
 namespace {
 
 constexpr int dropped_bits = 13;
-
-/// SplitMix64's last step.
-std::uint64_t mixed(std::uint64_t bits) {
-  bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
-  bits = (bits ^ (bits >> 27)) * 0x94d049bb133111eb;
-  return bits ^ (bits >> 31);
-}
 
 /// To a part in 2,000.
 double median_in(std::span<const std::uint64_t> counts, std::size_t total) {

@@ -74,8 +74,7 @@ Excerpt Catalogue::read_all(const Execution& execution) {
 Excerpt Catalogue::read(const Columns& columns, std::size_t begin, std::size_t end) const {
   const std::size_t first = begin == end ? begin : shares_[Team::current().member()];
   const std::unique_ptr<TableSource> rows = source_->slice(begin - first, end - first);
-  return {.table = columns.empty() ? nullptr
-                                   : read_whole(*rows, columns, {{.runtime = Runtime::serial}}),
+  return {.table = columns.empty() ? nullptr : read_whole(*rows, columns, {one_thread}),
           .columns = columns,
           .first_row = begin};
 }

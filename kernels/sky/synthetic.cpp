@@ -3,22 +3,16 @@
 #include <bit>
 #include <cmath>
 
+#include "kernels/mix.h"
 #include "kernels/sky/positions.h"
 
 namespace skytune {
 namespace {
 
-/// The SplitMix64 finaliser: a bijection whose every output bit depends on every input bit.
-std::uint64_t scramble(std::uint64_t x) {
-  x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9;
-  x = (x ^ (x >> 27)) * 0x94d049bb133111eb;
-  return x ^ (x >> 31);
-}
-
 enum class Purpose : std::uint64_t { source = 1, offset, clump, first_order, second_order };
 
 std::uint64_t key_for(std::uint64_t seed, Purpose purpose) {
-  return scramble(scramble(seed) + static_cast<std::uint64_t>(purpose));
+  return mixed(mixed(seed) + static_cast<std::uint64_t>(purpose));
 }
 
 /// The place of `index` in a random order of [0, count): a Feistel network, applied again until
@@ -29,7 +23,7 @@ std::uint64_t shuffled(std::uint64_t index, std::uint64_t count, std::uint64_t k
   do {
     for (std::uint64_t round = 0; round < 4; ++round) {
       const std::uint64_t low = index & half_mask;
-      const std::uint64_t high = (index >> half_bits) ^ scramble(key + (low << 2) + round);
+      const std::uint64_t high = (index >> half_bits) ^ mixed(key + (low << 2) + round);
       index = (low << half_bits) | (high & half_mask);
     }
   } while (index >= count);
@@ -42,11 +36,11 @@ std::uint64_t shuffled(std::uint64_t index, std::uint64_t count, std::uint64_t k
 class SyntheticSky::Random {
  public:
   Random(std::uint64_t seed, Purpose purpose, std::uint64_t item)
-      : state_(scramble(key_for(seed, purpose) ^ item)) {}
+      : state_(mixed(key_for(seed, purpose) ^ item)) {}
 
   /// In (0, 1).
   double uniform() {
-    return (static_cast<double>(scramble(state_ += 0x9e3779b97f4a7c15) >> 12) + 0.5) * 0x1p-52;
+    return (static_cast<double>(mixed(state_ += 0x9e3779b97f4a7c15) >> 12) + 0.5) * 0x1p-52;
   }
   double exponential() { return -std::log(uniform()); }
   /// Symmetric about 0, with exponential tails of unit scale.
